@@ -1,0 +1,1 @@
+//! Live chat: reading, analysis and the bot.

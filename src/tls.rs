@@ -1,0 +1,25 @@
+//! The one TLS client configuration: aws-lc-rs, and the system's trusted roots.
+//!
+//! `SSL_CERT_FILE` or `SSL_CERT_DIR` replaces those roots, which is how a private CA is trusted.
+
+use std::sync::{Arc, LazyLock};
+
+use rustls::pki_types::CertificateDer;
+use rustls::{ClientConfig, RootCertStore};
+
+/// Loaded on first use, so a process that needs no TLS never pays for them.
+pub static ROOTS: LazyLock<Vec<CertificateDer<'static>>> = LazyLock::new(|| {
+    let found = rustls_native_certs::load_native_certs();
+    for error in &found.errors {
+        log::warn!("cannot load trusted certificates: {error}");
+    }
+    found.certs
+});
+
+pub static CLIENT: LazyLock<Arc<ClientConfig>> = LazyLock::new(|| {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(ROOTS.iter().cloned());
+    let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
+    let builder = builder.with_safe_default_protocol_versions().expect("the provider supports the default versions");
+    Arc::new(builder.with_root_certificates(roots).with_no_client_auth())
+});
