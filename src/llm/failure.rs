@@ -1,0 +1,79 @@
+//! Why a call gave no reply, told three ways: to the member, to the log, and in the provider's own words.
+
+use std::fmt;
+
+/// `Display` is for the operator and is safe to log: no key, and nothing of the prompt or the model's text.
+#[derive(thiserror::Error)]
+#[error("{detail}")]
+pub struct Failure {
+    pub cause: Cause,
+    pub detail: String,
+    /// What the provider said, on one line. It can quote the prompt: never log it, nor show it to a member.
+    pub provider_message: Option<String>,
+}
+
+impl Failure {
+    pub fn new(cause: Cause, detail: impl Into<String>) -> Self {
+        Self { cause, detail: detail.into(), provider_message: None }
+    }
+}
+
+/// Leaves out the provider's message, so that `{:?}` is as safe as `{}`.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}: {}", self.cause, self.detail)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Timeout,
+    /// No connection, or one that broke.
+    Unreachable,
+    /// An error or overload on the provider's side.
+    Unavailable,
+    RateLimited,
+    /// Out of credit, or past a spending limit.
+    Quota,
+    Unauthorized,
+    /// The provider does not take this request: a wrong URL or model, or too long a prompt.
+    Rejected,
+    /// The model or a content filter declined.
+    Refused,
+    Truncated,
+    Unreadable,
+}
+
+impl Cause {
+    /// A fixed sentence for the member, with nothing of the provider's in it.
+    pub fn message(self) -> &'static str {
+        match self {
+            Self::Timeout => "The model took too long to reply.",
+            Self::Unreachable => "The model's provider could not be reached.",
+            Self::Unavailable => "The model's provider is overloaded or has a fault.",
+            Self::RateLimited => "The model's provider is limiting this server's calls.",
+            Self::Quota => "This server's account with the model's provider is out of credit or quota.",
+            Self::Unauthorized => "The model's provider did not accept this server's key.",
+            Self::Rejected => "The model's provider rejected the request.",
+            Self::Refused => "The model declined to reply.",
+            Self::Truncated => "The model's reply was cut off before its end.",
+            Self::Unreadable => "The model's reply could not be read.",
+        }
+    }
+
+    /// A label for metrics.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Timeout => "timeout",
+            Self::Unreachable => "unreachable",
+            Self::Unavailable => "unavailable",
+            Self::RateLimited => "rate_limited",
+            Self::Quota => "quota",
+            Self::Unauthorized => "unauthorized",
+            Self::Rejected => "rejected",
+            Self::Refused => "refused",
+            Self::Truncated => "truncated",
+            Self::Unreadable => "unreadable",
+        }
+    }
+}

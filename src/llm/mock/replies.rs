@@ -1,0 +1,123 @@
+//! What the mock says: the request's schema filled in, in the envelope of the request's protocol.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::http::Response;
+use crate::llm::wire::Protocol;
+
+const KEPT_SCHEMAS: usize = 64;
+
+/// The model's text as a JSON string, by the raw text of the field that carried the schema.
+#[derive(Default)]
+pub struct Replies(Mutex<HashMap<Box<str>, Arc<str>>>);
+
+/// The prompt is skipped over, not copied.
+#[derive(Deserialize)]
+struct Asked<'a> {
+    #[serde(borrow, alias = "output_config", alias = "outputConfig")]
+    response_format: Option<&'a RawValue>,
+}
+
+impl Replies {
+    pub fn answer(&self, protocol: Protocol, body: &[u8]) -> serde_json::Result<Response> {
+        let asked: Asked = serde_json::from_slice(body)?;
+        let text = self.text(asked.response_format.map_or("null", RawValue::get))?;
+        let (input, output) = (body.len().div_ceil(4), text.len().div_ceil(4));
+        let total = input + output;
+        let body = match protocol {
+            Protocol::OpenAi => format!(
+                r#"{{"id":"chatcmpl-mock","object":"chat.completion","created":0,"model":"mock",
+"choices":[{{"index":0,"finish_reason":"stop","message":{{"role":"assistant","content":{text}}}}}],
+"usage":{{"prompt_tokens":{input},"completion_tokens":{output},"total_tokens":{total}}}}}"#
+            ),
+            Protocol::Anthropic => format!(
+                r#"{{"id":"msg_mock","type":"message","role":"assistant","model":"mock",
+"content":[{{"type":"text","text":{text}}}],"stop_reason":"end_turn",
+"usage":{{"input_tokens":{input},"output_tokens":{output}}}}}"#
+            ),
+            Protocol::Bedrock => format!(
+                r#"{{"output":{{"message":{{"role":"assistant","content":[{{"text":{text}}}]}}}},
+"stopReason":"end_turn","metrics":{{"latencyMs":0}},
+"usage":{{"inputTokens":{input},"outputTokens":{output},"totalTokens":{total}}}}}"#
+            ),
+        };
+        Ok(Response::new(200, "application/json", body.into_bytes()))
+    }
+
+    fn text(&self, field: &str) -> serde_json::Result<Arc<str>> {
+        let mut kept = self.0.lock();
+        if let Some(text) = kept.get(field) {
+            return Ok(text.clone());
+        }
+        let object = match schema_in(&serde_json::from_str(field)?)? {
+            Some(schema) => fill("reply", &schema),
+            None => json!({"rank": "A", "feedback": sentence("feedback"), "next_question": sentence("next_question")}),
+        };
+        let text = Arc::<str>::from(Value::from(object.to_string()).to_string());
+        if kept.len() == KEPT_SCHEMAS {
+            kept.clear();
+        }
+        kept.insert(field.into(), text.clone());
+        Ok(text)
+    }
+}
+
+pub fn error(protocol: Protocol, status: u16, message: &str) -> Response {
+    let (kind, exception) = match status {
+        500 => ("api_error", "InternalServerException"),
+        404 => ("not_found_error", "ResourceNotFoundException"),
+        _ => ("invalid_request_error", "ValidationException"),
+    };
+    match protocol {
+        Protocol::Bedrock => {
+            Response::json(status, &json!({"message": message})).with_header("x-amzn-ErrorType", exception)
+        }
+        _ => Response::json(status, &json!({"type": "error", "error": {"type": kind, "message": message}})),
+    }
+}
+
+fn schema_in(field: &Value) -> serde_json::Result<Option<Value>> {
+    let places = ["/json_schema/schema", "/format/schema", "/textFormat/structure/jsonSchema/schema"];
+    match places.into_iter().find_map(|place| field.pointer(place)) {
+        Some(Value::String(text)) => serde_json::from_str(text),
+        schema => Ok(schema.cloned()),
+    }
+}
+
+/// A value for the property `name`. An array gets one item, so the value grows no faster than its schema.
+fn fill(name: &str, schema: &Value) -> Value {
+    let first = |list: &str, is_null: fn(&Value) -> bool| schema[list].as_array()?.iter().find(|item| !is_null(item));
+    if let Some(value) = schema.get("const").or_else(|| first("enum", Value::is_null)) {
+        return value.clone();
+    }
+    if let Some(choice) = ["anyOf", "oneOf"].into_iter().find_map(|list| first(list, |item| item["type"] == "null")) {
+        return fill(name, choice);
+    }
+    match first("type", |kind| kind == "null").unwrap_or(&schema["type"]).as_str() {
+        Some("object") => {
+            let properties = schema["properties"].as_object().into_iter().flatten();
+            Value::Object(properties.map(|(name, schema)| (name.clone(), fill(name, schema))).collect())
+        }
+        Some("array") => json!([fill(name, &schema["items"])]),
+        Some("integer" | "number") => {
+            let low_maximum = schema.get("maximum").filter(|maximum| maximum.as_f64() < Some(1.0));
+            schema.get("minimum").or(low_maximum).cloned().unwrap_or(json!(1))
+        }
+        Some("boolean") => json!(true),
+        Some("null") => Value::Null,
+        _ => sentence(name).into(),
+    }
+}
+
+fn sentence(name: &str) -> String {
+    match name {
+        "next_question" => "The mock provider asks: what trade-off would you weigh next, and why?".into(),
+        _ => format!("Sample {} from the mock provider, not from a model.", name.replace('_', " ")),
+    }
+}
