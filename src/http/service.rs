@@ -1,0 +1,90 @@
+//! What both front ends share: the way to the workers, the limits and the counters.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+
+use super::body::{Body, Budget};
+use super::parser::Incoming;
+use super::request::{Head, Manner};
+use super::responder::{Flow, Outlet};
+use super::{Counters, Handler, Responder, Response, Settings};
+use crate::pool::{Pool, RequestId};
+
+pub(super) struct Service {
+    pub settings: Settings,
+    pub shared: Arc<Shared>,
+    workers: Pool,
+    handler: Arc<dyn Handler>,
+    budget: Budget,
+}
+
+/// The part that a reply holds. It leaves out the handler, which may itself hold replies.
+pub(super) struct Shared {
+    pub counters: Arc<Counters>,
+    /// Set once the server is stopping: when the replies still owed are given up.
+    pub stop_by: OnceLock<Instant>,
+    /// The open streams, by address.
+    pub streams: Mutex<HashMap<usize, Weak<Flow>>>,
+}
+
+impl Service {
+    pub fn new(settings: Settings, workers: Pool, counters: Arc<Counters>, handler: Arc<dyn Handler>) -> Self {
+        let shared = Arc::new(Shared { counters, stop_by: OnceLock::new(), streams: Mutex::default() });
+        let budget = Budget::new(settings.body_memory_mib.saturating_mul(1 << 20));
+        Self { settings, shared, workers, handler, budget }
+    }
+
+    /// Refuses a declared length that is over the handler's limit.
+    pub fn open_body(&self, head: &Head) -> Result<Body, Response> {
+        let limit = catch_unwind(AssertUnwindSafe(|| self.handler.body_limit(head.request.path())));
+        Body::new(head.framing, limit.map_err(|_| Response::internal_error())?, &self.budget)
+    }
+
+    pub fn responder(&self, outlet: Arc<dyn Outlet>, manner: Manner) -> Responder {
+        Responder::new(self.shared.clone(), outlet, manner)
+    }
+
+    /// Hands a request to the workers, or refuses it. Never waits.
+    pub fn dispatch(&self, incoming: Incoming, responder: Responder) {
+        let _scope = responder.request_id().enter();
+        let Some(place) = self.workers.reserve() else {
+            return responder.send(Response::overloaded("Too many requests are waiting."));
+        };
+        let (handler, queue_timeout) = (self.handler.clone(), self.settings.queue_timeout);
+        place.run(move |waited| {
+            let Incoming { request, charge: _held_while_handled } = incoming;
+            if waited > queue_timeout {
+                responder.counters().expired.fetch_add(1, Relaxed);
+                responder.send(Response::overloaded("The request waited too long for a worker."));
+            } else {
+                handler.handle(request, responder);
+            }
+        });
+    }
+
+    pub fn stop(&self, deadline: Instant) {
+        self.shared.stop_by.get_or_init(|| deadline);
+        let streams = std::mem::take(&mut *self.shared.streams.lock());
+        streams.values().filter_map(Weak::upgrade).for_each(|flow| flow.end());
+    }
+}
+
+impl Shared {
+    pub fn is_stopping(&self) -> bool {
+        self.stop_by.get().is_some()
+    }
+
+    /// Counts and logs a reply.
+    pub fn record(&self, id: RequestId, manner: &Manner, status: u16) {
+        self.counters.replies[usize::from(status / 100).clamp(1, 5) - 1].fetch_add(1, Relaxed);
+        if log::log_enabled!(log::Level::Debug) {
+            let _scope = id.enter();
+            log::debug!("{} {status}", manner.label.as_deref().unwrap_or("- -"));
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! From a tiny_http request to one of ours. Whatever could wait for the client happens on a helper thread.
+
+use std::io::{ErrorKind, Read};
+use std::sync::Arc;
+use std::time::Instant;
+
+use tiny_http::{Header, Request};
+
+use super::Front;
+use super::lanes::{Admission, Turn};
+use super::outlet::Exchange;
+use crate::http::body::Body;
+use crate::http::parser::{Incoming, Upload};
+use crate::http::request::{Framing, Head, Manner, invalid, too_slow, unsupported_version};
+use crate::http::{Responder, Response};
+use crate::pool::{Pool, RequestId};
+
+/// tiny_http reads a body of up to this size on the connection's own thread.
+const PREREAD_BYTES: usize = 1024;
+
+/// Where tiny_http leaves a request's body.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Memory,
+    /// On the socket. Dropping the request waits for all of it.
+    Sized,
+    /// On the socket, behind a decoder. Whatever is left unread is parsed as the next request.
+    Decoded,
+    /// The bare socket, after `Connection: upgrade`. tiny_http reads no further request from it.
+    Raw,
+}
+
+impl Source {
+    fn of(request: &Request) -> Self {
+        let header = |name| request.headers().iter().find(|header| header.field.equiv(name));
+        let mentions_upgrade = |value: &[u8]| value.windows(7).any(|word| word.eq_ignore_ascii_case(b"upgrade"));
+        match request.body_length() {
+            _ if header("Connection").is_some_and(|header| mentions_upgrade(header.value.as_bytes())) => Self::Raw,
+            Some(length) if length > PREREAD_BYTES || (length > 0 && header("Expect").is_some()) => Self::Sized,
+            None if header("Transfer-Encoding").is_some() => Self::Decoded,
+            _ => Self::Memory,
+        }
+    }
+}
+
+impl Front {
+    pub(super) fn arrive(self: &Arc<Self>, request: Request) {
+        match self.lanes.admit(request) {
+            Admission::Now(request, turn) => self.begin(request, turn),
+            Admission::Later => {}
+            Admission::Never(request) => self.discard(request),
+        }
+    }
+
+    pub(super) fn begin(self: &Arc<Self>, request: Request, turn: Turn) {
+        match Source::of(&request) {
+            _ if turn.is_abandoned => self.discard(request),
+            Source::Memory => self.receive(request, Source::Memory, turn),
+            source => {
+                let front = self.clone();
+                run_on(&self.readers, move || front.receive(request, source, turn));
+            }
+        }
+    }
+
+    /// Unlike dropping the request, this writes no reply.
+    fn discard(&self, request: Request) {
+        if Source::of(&request) == Source::Sized {
+            run_on(&self.readers, move || drop(request.into_writer()));
+        } else {
+            drop(request.into_writer());
+        }
+    }
+
+    fn receive(&self, mut request: Request, source: Source, turn: Turn) {
+        let mut manner = Manner::new(request.method().as_str(), request.url(), *request.http_version() == (1, 0));
+        match self.read(&mut request, source, &mut manner) {
+            Ok(incoming) => {
+                manner.keep_alive &= source != Source::Raw && !turn.is_last;
+                self.service.dispatch(incoming, self.responder(request, manner, turn));
+            }
+            Err(refusal) if source == Source::Sized => self.refuse_then_drain(request, &manner, refusal),
+            Err(refusal) => {
+                if source == Source::Decoded {
+                    turn.abandon_connection();
+                }
+                self.responder(request, manner, turn).send(refusal);
+            }
+        }
+    }
+
+    fn responder(&self, request: Request, manner: Manner, turn: Turn) -> Responder {
+        let exchange = Exchange::new(request.into_writer(), turn, &self.writers, self.service.settings.write_timeout);
+        self.service.responder(Arc::new(exchange), manner)
+    }
+
+    fn read(&self, request: &mut Request, source: Source, manner: &mut Manner) -> Result<Incoming, Response> {
+        if *request.http_version() < (1, 0) {
+            return Err(unsupported_version());
+        }
+        let headers = request.headers().iter().map(|header| (header.field.as_str().as_str(), header.value.as_bytes()));
+        let head = Head::new(request.method().as_str(), request.url(), manner.http_1_0, headers)?;
+        let keep_alive = head.keep_alive;
+        let incoming = if head.framing == Framing::Length(0) {
+            Incoming { request: head.request, charge: None }
+        } else {
+            let mut body = self.service.open_body(&head)?;
+            let reader = request.as_reader();
+            match source {
+                Source::Memory => self.read_body(reader, source, &mut body, &mut [0; PREREAD_BYTES])?,
+                _ => self.read_body(reader, source, &mut body, &mut vec![0; 16 << 10])?,
+            }
+            Upload { head, body }.finish()
+        };
+        manner.keep_alive = keep_alive;
+        Ok(incoming)
+    }
+
+    fn read_body(
+        &self,
+        reader: &mut dyn Read,
+        source: Source,
+        body: &mut Body,
+        buffer: &mut [u8],
+    ) -> Result<(), Response> {
+        let deadline = Instant::now() + self.service.settings.request_timeout;
+        loop {
+            match reader.read(buffer) {
+                Ok(0) if source == Source::Decoded => return Ok(()),
+                Ok(0) => return Err(invalid("The request was cut short.")),
+                Ok(length) if source == Source::Decoded => body.append(&buffer[..length])?,
+                Ok(length) if body.feed(&mut &buffer[..length])? => return Ok(()),
+                Ok(_) => {}
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => return Err(too_slow()),
+                Err(_) => return Err(invalid("The body is cut short, is malformed, or has trailers.")),
+            }
+            if source != Source::Memory && Instant::now() > deadline {
+                return Err(too_slow());
+            }
+        }
+    }
+
+    /// Only `respond` writes before it waits for the rest of the body, so tiny_http encodes this one kind of reply.
+    fn refuse_then_drain(&self, request: Request, manner: &Manner, refusal: Response) {
+        let id = RequestId::random();
+        self.service.shared.record(id, manner, refusal.status);
+        let refusal = refusal.with_header("X-Request-Id", id.to_string());
+        let headers = refusal.headers.iter().filter_map(|(name, value)| Header::from_bytes(*name, &**value).ok());
+        let length = Some(refusal.body.len());
+        let reply = tiny_http::Response::new(refusal.status.into(), headers.collect(), &*refusal.body, length, None);
+        // A client that has left needs no reply.
+        let _ = request.respond(reply);
+    }
+}
+
+pub fn run_on(helpers: &Pool, work: impl FnOnce() + Send + 'static) {
+    helpers.reserve().expect("the helpers' queue has room for every connection").run(move |_| work());
+}

@@ -1,0 +1,123 @@
+//! One request at a time for each connection.
+//!
+//! tiny_http hands over pipelined requests all at once, and makes each reply wait for the one before. Holding a
+//! request back until then means that no reply ever waits. A connection is known only by its peer's address.
+
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, VecDeque};
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, Sender};
+use parking_lot::Mutex;
+use tiny_http::Request;
+
+const PIPELINE_LIMIT: usize = 128;
+/// A connection cannot be closed from outside, so it is ignored instead, until it has been quiet this long.
+/// Any longer, and its address could belong to a new connection.
+const IGNORED_FOR: Duration = Duration::from_secs(1);
+
+type Peer = Option<SocketAddr>;
+
+pub struct Lanes {
+    table: Mutex<Table>,
+    /// Holds at most one request a connection.
+    resumed: Sender<(Request, Turn)>,
+}
+
+#[derive(Default)]
+struct Table {
+    busy: HashMap<Peer, Lane>,
+    ignored_until: HashMap<Peer, Instant>,
+}
+
+#[derive(Default)]
+struct Lane {
+    waiting: VecDeque<Request>,
+    /// No more requests may join.
+    is_cut: bool,
+    is_abandoned: bool,
+}
+
+/// A connection's right to have one request in progress. Dropping it starts the next.
+pub struct Turn {
+    lanes: Arc<Lanes>,
+    peer: Peer,
+    /// Requests behind this one were thrown away, so its reply must say that the connection is over.
+    pub is_last: bool,
+    /// The request must be thrown away.
+    pub is_abandoned: bool,
+}
+
+pub enum Admission {
+    Now(Request, Turn),
+    Later,
+    Never(Request),
+}
+
+impl Lanes {
+    /// The receiver gets each held request when its turn comes.
+    pub fn new() -> (Arc<Self>, Receiver<(Request, Turn)>) {
+        let (resumed, receiver) = crossbeam_channel::unbounded();
+        (Arc::new(Self { table: Mutex::default(), resumed }), receiver)
+    }
+
+    pub fn admit(self: &Arc<Self>, request: Request) -> Admission {
+        let peer = request.remote_addr().copied();
+        let mut table = self.table.lock();
+        if !table.ignored_until.is_empty() {
+            let now = Instant::now();
+            table.ignored_until.retain(|_, until| *until > now);
+            if let Some(until) = table.ignored_until.get_mut(&peer) {
+                *until = now + IGNORED_FOR;
+                return Admission::Never(request);
+            }
+        }
+        match table.busy.entry(peer) {
+            Entry::Vacant(entry) => {
+                entry.insert(Lane::default());
+                Admission::Now(request, Turn { lanes: self.clone(), peer, is_last: false, is_abandoned: false })
+            }
+            Entry::Occupied(entry) => {
+                let lane = entry.into_mut();
+                lane.is_cut |= lane.waiting.len() == PIPELINE_LIMIT;
+                if lane.is_cut {
+                    return Admission::Never(request);
+                }
+                lane.waiting.push_back(request);
+                Admission::Later
+            }
+        }
+    }
+
+    pub fn any_busy(&self) -> bool {
+        !self.table.lock().busy.is_empty()
+    }
+}
+
+impl Turn {
+    /// For a connection that has lost its framing: nothing more that it sends may be taken for a request.
+    pub fn abandon_connection(&self) {
+        if let Some(lane) = self.lanes.table.lock().busy.get_mut(&self.peer) {
+            (lane.is_cut, lane.is_abandoned) = (true, true);
+        }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let mut table = self.lanes.table.lock();
+        let Entry::Occupied(mut entry) = table.busy.entry(self.peer) else { return };
+        let lane = entry.get_mut();
+        if let Some(request) = lane.waiting.pop_front() {
+            let is_last = lane.is_cut && lane.waiting.is_empty();
+            let turn = Turn { lanes: self.lanes.clone(), peer: self.peer, is_last, is_abandoned: lane.is_abandoned };
+            drop(table);
+            // This fails only once the server has stopped.
+            let _ = self.lanes.resumed.send((request, turn));
+        } else if entry.remove().is_cut {
+            table.ignored_until.insert(self.peer, Instant::now() + IGNORED_FOR);
+        }
+    }
+}
