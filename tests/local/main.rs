@@ -1,0 +1,4 @@
+//! The private Postgres and Redis, on the installed programs.
+
+mod stores;
+mod support;
