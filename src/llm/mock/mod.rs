@@ -46,11 +46,14 @@ impl Mock {
         let random = Mutex::new(fastrand::Rng::with_seed(behaviour.seed));
         let handler = Provider { behaviour, random, replies: Replies::default(), schedule: schedule.clone() };
         // One worker: nothing here waits, and the other cores belong to whatever is being measured.
-        let command = <http::Settings as clap::Args>::augment_args(clap::Command::new("mock"));
-        let matches = command.mut_args(|arg| arg.env(None)).get_matches_from(["mock"]);
-        let mut settings: http::Settings = clap::FromArgMatches::from_arg_matches(&matches).expect("all have defaults");
-        (settings.front, settings.http_workers) = (Some(Front::Poller), 1);
-        (settings.http_queue, settings.max_connections) = (CAPACITY, CAPACITY);
+        let settings = http::Settings {
+            front: Some(Front::Poller),
+            http_workers: 1,
+            http_queue: CAPACITY,
+            max_connections: CAPACITY,
+            queue_timeout: Duration::from_secs(3600),
+            ..Default::default()
+        };
         let server = Server::start(listener, &settings, settings.pool(), Arc::default(), Arc::new(handler))?;
         Ok(Self { server, schedule })
     }

@@ -2,12 +2,12 @@
 
 use std::time::{Duration, SystemTime};
 
-use http::{HeaderMap, Method};
+use http::HeaderMap;
 use serde_json::Value;
 
 use super::encode::{self, Dialect};
 use super::errors::ErrorResponse;
-use super::{Auth, Wire, decode};
+use super::{Wire, decode};
 use crate::llm::{Cause, Failure, Reply};
 use crate::prompt::Prompt;
 
@@ -51,14 +51,7 @@ impl<'a> Call<'a> {
 
     /// The next attempt's URL, headers and body. `now` dates its signature.
     pub fn request(&self, now: SystemTime) -> http::Request<Vec<u8>> {
-        let mut request = http::Request::new(encode::body(self.wire, self.prompt, self.dialect));
-        *request.method_mut() = Method::POST;
-        *request.uri_mut() = self.wire.uri.clone();
-        *request.headers_mut() = self.wire.headers.clone();
-        if let Auth::Signed(signer) = &self.wire.auth {
-            signer.sign(&mut request, now);
-        }
-        request
+        self.wire.request(encode::body(self.wire, self.prompt, self.dialect), now)
     }
 
     pub fn decode(&mut self, status: u16, headers: &HeaderMap, body: &[u8]) -> Result<Reply, Setback> {

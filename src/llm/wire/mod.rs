@@ -12,13 +12,14 @@ mod limits;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use anyhow::{Context, ensure};
 pub use call::{Call, Retry, Setback};
 use encode::{Dialect, SchemaText};
 pub use extract::json_object;
 use http::header::{AUTHORIZATION, CONTENT_TYPE};
-use http::{HeaderMap, HeaderValue, Uri};
+use http::{HeaderMap, HeaderValue, Method, Uri};
 pub(super) use limits::Limits;
 use parking_lot::Mutex;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -92,6 +93,18 @@ impl Wire {
 
     pub fn call<'a>(&'a self, prompt: &'a Prompt) -> Call<'a> {
         Call::new(self, prompt)
+    }
+
+    /// Addresses `body` to the model, and adds the key or a signature dated `now`.
+    pub fn request(&self, body: Vec<u8>, now: SystemTime) -> http::Request<Vec<u8>> {
+        let mut request = http::Request::new(body);
+        *request.method_mut() = Method::POST;
+        *request.uri_mut() = self.uri.clone();
+        *request.headers_mut() = self.headers.clone();
+        if let Auth::Signed(signer) = &self.auth {
+            signer.sign(&mut request, now);
+        }
+        request
     }
 
     /// Where requests go.
