@@ -17,6 +17,9 @@ use crate::pool::{Pool, RequestId};
 
 /// tiny_http reads a body of up to this size on the connection's own thread.
 const PREREAD_BYTES: usize = 1024;
+/// How much more of a refused chunked body is discarded before the reply. If any is left, tiny_http fails to parse it
+/// and resets the connection, which can destroy the reply.
+const DISCARD_BYTES: usize = 8 << 20;
 
 /// Where tiny_http leaves a request's body.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -124,11 +127,14 @@ impl Front {
         buffer: &mut [u8],
     ) -> Result<(), Response> {
         let deadline = Instant::now() + self.service.settings.request_timeout;
+        let (mut refusal, mut discarded) = (None, 0);
         loop {
             match reader.read(buffer) {
+                Ok(length @ 1..) if refusal.is_some() && discarded < DISCARD_BYTES => discarded += length,
+                _ if let Some(refusal) = refusal => return Err(refusal),
                 Ok(0) if source == Source::Decoded => return Ok(()),
                 Ok(0) => return Err(invalid("The request was cut short.")),
-                Ok(length) if source == Source::Decoded => body.append(&buffer[..length])?,
+                Ok(length) if source == Source::Decoded => refusal = body.append(&buffer[..length]).err(),
                 Ok(length) if body.feed(&mut &buffer[..length])? => return Ok(()),
                 Ok(_) => {}
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
@@ -136,7 +142,7 @@ impl Front {
                 Err(_) => return Err(invalid("The body is cut short, is malformed, or has trailers.")),
             }
             if source != Source::Memory && Instant::now() > deadline {
-                return Err(too_slow());
+                return Err(refusal.unwrap_or_else(too_slow));
             }
         }
     }

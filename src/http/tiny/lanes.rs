@@ -15,8 +15,8 @@ use tiny_http::Request;
 
 const PIPELINE_LIMIT: usize = 128;
 /// A connection cannot be closed from outside, so it is ignored instead, until it has been quiet this long.
-/// Any longer, and its address could belong to a new connection.
-const IGNORED_FOR: Duration = Duration::from_secs(1);
+/// It cannot be for ever: its address will one day belong to a new connection.
+const IGNORED_FOR: Duration = Duration::from_secs(10);
 
 type Peer = Option<SocketAddr>;
 
@@ -30,6 +30,7 @@ pub struct Lanes {
 struct Table {
     busy: HashMap<Peer, Lane>,
     ignored_until: HashMap<Peer, Instant>,
+    purged_at: Option<Instant>,
 }
 
 #[derive(Default)]
@@ -66,13 +67,8 @@ impl Lanes {
     pub fn admit(self: &Arc<Self>, request: Request) -> Admission {
         let peer = request.remote_addr().copied();
         let mut table = self.table.lock();
-        if !table.ignored_until.is_empty() {
-            let now = Instant::now();
-            table.ignored_until.retain(|_, until| *until > now);
-            if let Some(until) = table.ignored_until.get_mut(&peer) {
-                *until = now + IGNORED_FOR;
-                return Admission::Never(request);
-            }
+        if !table.ignored_until.is_empty() && table.keeps_ignoring(peer) {
+            return Admission::Never(request);
         }
         match table.busy.entry(peer) {
             Entry::Vacant(entry) => {
@@ -93,6 +89,18 @@ impl Lanes {
 
     pub fn any_busy(&self) -> bool {
         !self.table.lock().busy.is_empty()
+    }
+}
+
+impl Table {
+    fn keeps_ignoring(&mut self, peer: Peer) -> bool {
+        let now = Instant::now();
+        if self.purged_at.is_none_or(|at| now - at > IGNORED_FOR) {
+            self.purged_at = Some(now);
+            self.ignored_until.retain(|_, until| *until > now);
+        }
+        let until = self.ignored_until.get_mut(&peer).filter(|until| **until > now);
+        until.map(|until| *until = now + IGNORED_FOR).is_some()
     }
 }
 

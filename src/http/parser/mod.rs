@@ -139,3 +139,6 @@ fn head_length(bytes: &[u8], from: usize) -> Option<usize> {
 fn names_version(head: &[u8]) -> bool {
     head.split(|&byte| byte == b' ').nth(2).is_some_and(|word| word.starts_with(b"HTTP/"))
 }
+
+#[cfg(test)]
+mod tests;
