@@ -41,10 +41,10 @@ fn stalled_uploads_hold_no_worker(front: Front) {
 fn clients_that_never_read_hold_no_worker(front: Front) {
     let rig = Rig::start(front);
     let mut clients = [(); 3].map(|()| rig.connect());
-    for client in &mut clients {
+    for (client, handled) in clients.iter_mut().zip(1..) {
         client.send(get(&format!("/bytes?{FLOOD_BYTES}")) + &get("/behind").repeat(10));
+        wait_until(|| (rig.workers.stats().started, rig.workers.stats().busy) == (handled, 0));
     }
-    wait_until(|| (rig.workers.stats().started, rig.workers.stats().busy) == (3, 0));
     rig.assert_serves();
     assert_eq!(rig.workers.stats().started, 4);
     assert_eq!(clients[0].reply().body.len(), FLOOD_BYTES);
