@@ -1,0 +1,108 @@
+//! Loads that several experiments share: many submits at once, and light requests beside them.
+
+use std::cell::{Cell, RefCell};
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+
+use super::LIGHT_PATIENCE;
+use crate::load::interview::Member;
+use crate::load::pace::{open_loop, steady};
+use crate::load::{Client, Connection, Miss, Tally, Times, within};
+use crate::results::{Metric, Sample};
+
+/// A connection for each of 10,000 calls would not fit beside the server's 10,000 connections to the model.
+pub const LANES: usize = 100;
+const LIGHT_RATE: f64 = 100.0;
+
+#[derive(Default)]
+pub struct Answers {
+    pub accepted: Times,
+    pub results: Tally,
+}
+
+impl Answers {
+    pub fn add_to(&self, sample: &mut Sample) {
+        sample.times(&[Metric::AcceptP50, Metric::AcceptP99], &self.accepted);
+        sample.results(&self.results);
+    }
+}
+
+/// Opens the connections beforehand, as clients who have just read their question would have.
+pub async fn lanes<'a>(client: &'a Client, count: usize, request: &[u8]) -> Vec<Connection<'a>> {
+    join_all((0..count).map(async |_| {
+        let mut connection = client.connection();
+        // One that fails is opened again by its first timed request.
+        let _ = within(Instant::now(), LIGHT_PATIENCE, connection.call(request)).await;
+        connection
+    }))
+    .await
+}
+
+/// Every member answers at `start`. Each lane sends its share of the answers, then waits for their results in turn.
+pub async fn burst(
+    lanes: &mut [Connection<'_>],
+    members: &mut [Member<'_>],
+    start: Instant,
+    patience: Duration,
+) -> Answers {
+    let (answers, share) = (RefCell::new(Answers::default()), members.len().div_ceil(lanes.len()));
+    join_all(lanes.iter_mut().zip(members.chunks_mut(share)).map(async |(connection, members)| {
+        let mut accepted = Vec::new();
+        for member in members {
+            match within(start, patience, member.submit(connection)).await {
+                Ok(state) => {
+                    answers.borrow_mut().accepted.record(start.elapsed());
+                    accepted.push((member, state));
+                }
+                miss => answers.borrow_mut().results.record(start, &miss),
+            }
+        }
+        for (member, state) in accepted {
+            let outcome = within(start, patience, member.result(connection, state)).await;
+            answers.borrow_mut().results.record(start, &outcome);
+        }
+    }))
+    .await;
+    answers.into_inner()
+}
+
+/// Light requests, 100 a second.
+#[derive(Default)]
+pub struct Light {
+    /// Only those planned while the main work ran.
+    pub tally: Tally,
+    pub timeline: Vec<(f64, Option<f64>)>,
+}
+
+/// Runs `work` with light requests beside it, from `margin` before it starts until `margin` after it ends.
+pub async fn beside_light<'a, T>(
+    client: &'a Client,
+    margin: Duration,
+    request: impl AsyncFn(&mut Connection<'a>) -> Result<(), Miss>,
+    work: impl AsyncFnOnce(Instant) -> T,
+) -> (T, Light) {
+    let (first, started, ended) = (Instant::now(), Cell::new(None), Cell::new(None::<Instant>));
+    let light = RefCell::new(Light::default());
+    let over = || ended.get().is_some_and(|ended| ended.elapsed() >= margin);
+    let lights = open_loop(client, first, steady(LIGHT_RATE, Duration::MAX), over, async |connection, planned| {
+        let during = started.get().is_some() && ended.get().is_none();
+        let outcome = within(planned, LIGHT_PATIENCE, request(connection)).await;
+        let mut light = light.borrow_mut();
+        if during {
+            light.tally.record(planned, &outcome);
+        }
+        let at = (planned - first).as_secs_f64() - margin.as_secs_f64();
+        light.timeline.push((at, outcome.ok().map(|()| planned.elapsed().as_micros() as f64 / 1e3)));
+    });
+    let working = async {
+        tokio::time::sleep(margin).await;
+        let start = Instant::now();
+        started.set(Some(start));
+        let outcome = work(start).await;
+        ended.set(Some(Instant::now()));
+        outcome
+    };
+    let (outcome, ()) = tokio::join!(working, lights);
+    (outcome, light.into_inner())
+}

@@ -1,0 +1,90 @@
+//! The benchmark harness: runs each experiment on each build in interleaved rounds, and reports.
+//!
+//! - [`experiments`]: what is asked of a server, and the rounds
+//! - [`rig`]: the stores, the mock, the servers and what they cost
+//! - [`load`]: the generator
+//! - [`results`], [`report`]: the figures, and their tables, plots and conclusions
+
+mod builds;
+mod experiments;
+mod facts;
+mod load;
+mod options;
+mod report;
+mod results;
+mod rig;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow, ensure};
+use clap::Parser;
+use tokio::signal::unix::{SignalKind, signal};
+
+use crate::load::request_file::RequestFile;
+use crate::options::{Action, Options};
+use crate::results::{Run, Section, distinct};
+use crate::rig::{Rig, Stores};
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let outcome = match &options.action {
+        Some(Action::Compare { before, after }) => {
+            Run::read(before).and_then(|before| report::compare(&before, &Run::read(after)?))
+        }
+        Some(Action::Report { dir }) => Run::read(dir).and_then(|run| report::publish(&run, dir)),
+        None => benchmark(&options),
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn benchmark(options: &Options) -> anyhow::Result<()> {
+    let requests = options.requests.as_deref().map(RequestFile::read).transpose()?;
+    let outside = builds::with_outside(options, &[]);
+    ensure!(requests.is_none() || !outside.is_empty(), "--requests needs a server to drive: add --command or --url");
+    let names = distinct(outside.iter().map(|build| &build.name));
+    ensure!(names.len() == outside.len(), "each --command and --url needs a name of its own");
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let logs = options.out.join("logs");
+    std::fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;
+
+    // Outside the runtime: the stores' own clients block.
+    let stores = Stores::start(&options.out.canonicalize()?)?;
+    let mut run = Run::default();
+    let outcome = tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let (mut terminate, mut hang_up) = (signal(SignalKind::terminate())?, signal(SignalKind::hangup())?);
+        // All the clients are parts of this one future, so tokio's budget for a task would ration them.
+        let measuring = tokio::task::unconstrained(measure(options, requests, &stores, &mut run));
+        tokio::select! {
+            outcome = measuring => outcome,
+            _ = tokio::signal::ctrl_c() => Err(anyhow!("interrupted")),
+            _ = terminate.recv() => Err(anyhow!("terminated")),
+            _ = hang_up.recv() => Err(anyhow!("the terminal closed")),
+        }
+    });
+    let measured = run.sections.iter().any(|section| !section.samples.is_empty());
+    if measured {
+        std::fs::write(options.out.join("results.json"), serde_json::to_vec(&run)?)?;
+        report::publish(&run, &options.out)?;
+    }
+    outcome?;
+    let failures: Vec<&str> = run.sections.iter().flat_map(|section| &section.failures).map(String::as_str).collect();
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    ensure!(measured, "none of the chosen builds could take part in the chosen experiments");
+    Ok(())
+}
+
+async fn measure(
+    options: &Options,
+    requests: Option<RequestFile>,
+    stores: &Stores,
+    run: &mut Run,
+) -> anyhow::Result<()> {
+    let rig = Rig::new(options, requests, stores).await?;
+    let seed = options.seed.unwrap_or_else(|| fastrand::u32(..).into());
+    let mut order = fastrand::Rng::with_seed(seed);
+    run.facts = facts::gather(&rig, seed).await?;
+    for experiment in options.experiments() {
+        experiment.run(&rig, run.sections.push_mut(Section::default()), &mut order).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,120 @@
+//! The command line.
+
+use std::net::SocketAddr;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand, value_parser};
+
+use crate::builds::{self, Build};
+use crate::experiments::Experiment;
+use crate::rig::Latency;
+
+/// Compares blocking and async servers on the same work.
+#[derive(Parser)]
+#[command(name = "scripts/bench", bin_name = "scripts/bench", args_conflicts_with_subcommands = true)]
+pub struct Options {
+    #[command(subcommand)]
+    pub action: Option<Action>,
+
+    /// One short round, to see that everything works
+    #[arg(long, conflicts_with = "full")]
+    pub quick: bool,
+    /// Ten longer rounds and more cases, for figures to publish
+    #[arg(long)]
+    pub full: bool,
+    /// How many times each build runs each case [default: 3]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=1000))]
+    rounds: Option<u32>,
+    /// Run only these experiments
+    #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "NAMES")]
+    experiments: Vec<Experiment>,
+    /// Run only these of viva's builds, or `none`
+    #[arg(long, value_delimiter = ',', value_parser = builds::own_name, value_name = "NAMES")]
+    pub builds: Vec<&'static str>,
+    /// Where to write results.json, report.html, the plots and the servers' logs
+    #[arg(long, default_value = "target/bench", value_name = "DIR")]
+    pub out: PathBuf,
+    /// Repeats an earlier run's order of builds
+    #[arg(long)]
+    pub seed: Option<u64>,
+
+    /// Also measure the server that this shell command starts. May be repeated
+    #[arg(long, value_parser = Build::command, value_name = "NAME=CMD", help_heading = "Other servers")]
+    pub command: Vec<Build>,
+    /// Also measure a server that is already running. May be repeated
+    #[arg(long, value_parser = Build::url, value_name = "NAME=URL", requires = "mock_listen", help_heading = "Other servers")]
+    pub url: Vec<Build>,
+    /// Where the mock model listens, so that a running server can be pointed at it
+    #[arg(long, value_name = "ADDR", help_heading = "Other servers")]
+    pub mock_listen: Option<SocketAddr>,
+    /// How long such a server runs under load before it is first measured [default: 60s, or 3s with --quick]
+    #[arg(long, value_parser = viva::text::duration, value_name = "DURATION", help_heading = "Other servers")]
+    warm_up: Option<Duration>,
+    /// Drive those servers with the requests in this file, in place of viva's API
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["experiments", "builds"], help_heading = "Other servers")]
+    pub requests: Option<PathBuf>,
+
+    /// How long your model takes [default: 8s]
+    #[arg(long, value_name = "P50,P99", help_heading = "Your workload")]
+    pub latency: Option<Latency>,
+    /// How many calls wait at once [default: 100]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=5000), help_heading = "Your workload")]
+    pub concurrency: Option<u32>,
+    /// For every build [default: 30]
+    #[arg(long, help_heading = "Your workload")]
+    pub http_workers: Option<NonZeroUsize>,
+    /// For every build [default: 100, or as many as your workload needs]
+    #[arg(long, help_heading = "Your workload")]
+    pub llm_workers: Option<NonZeroUsize>,
+    /// For every build [default: 10]
+    #[arg(long, help_heading = "Your workload")]
+    pub db_pool: Option<NonZeroUsize>,
+
+    /// Where viva, viva-models and viva-bench-suspension are [default: beside this program]
+    #[arg(long, env = "VIVA_BENCH_PROGRAMS", value_name = "DIR")]
+    pub programs: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Compare two saved runs
+    Compare { before: PathBuf, after: PathBuf },
+    /// Print a saved run's tables, and write its report and plots again
+    Report { dir: PathBuf },
+}
+
+impl Options {
+    pub fn pick<T>(&self, quick: T, usual: T, full: T) -> T {
+        match (self.quick, self.full) {
+            (true, _) => quick,
+            (_, true) => full,
+            _ => usual,
+        }
+    }
+
+    pub fn millis(&self, quick: u64, usual: u64, full: u64) -> Duration {
+        Duration::from_millis(self.pick(quick, usual, full))
+    }
+
+    pub fn rounds(&self) -> u32 {
+        self.rounds.unwrap_or(self.pick(1, 3, 10))
+    }
+
+    pub fn warm_up(&self) -> Duration {
+        self.warm_up.unwrap_or(self.millis(3000, 60_000, 60_000))
+    }
+
+    pub fn experiments(&self) -> Vec<Experiment> {
+        if self.requests.is_some() {
+            vec![Experiment::Service]
+        } else if !self.experiments.is_empty() {
+            crate::results::distinct(self.experiments.iter().copied())
+        } else if self.latency.is_some() || self.concurrency.is_some() {
+            vec![Experiment::Workload]
+        } else {
+            Experiment::STANDARD.to_vec()
+        }
+    }
+}
