@@ -111,7 +111,8 @@ impl Lab<'_> {
 
     fn record(&mut self, build: &Build, round: u32, samples: Vec<Sample>, took: Duration) {
         let name = &build.name;
-        if let Some(sample) = samples.iter().find(|sample| !sample.headline.is_empty()) {
+        if let Some(sample) = samples.iter().rfind(|sample| !sample.headline.is_empty() && sample.unsupported.is_none())
+        {
             let metric: Metric = sample.headline[0];
             let value = sample.get(metric).map_or("n/a".into(), |value| metric.show(value));
             let void = sample.void.as_ref().map_or(String::new(), |reason| format!(" (void: {reason})"));

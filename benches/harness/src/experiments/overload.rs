@@ -98,8 +98,8 @@ async fn ramp(server: &Server<'_>, span: Duration, patience: Duration) -> anyhow
     }
     let samples = LOADS.into_iter().zip(steps).map(|(load, Step { tally, arrived })| {
         let headline: &[_] = match load {
-            5.0 => &[Metric::ShareOfPeak, Metric::InTime, Metric::RefusalP99],
-            _ => &[],
+            5.0 => &[Metric::ShareOfPeak, Metric::InTime, Metric::RefusalP99, Metric::ResultP50],
+            _ => &[Metric::InTime, Metric::ResultP50],
         };
         let mut sample =
             Sample { void: whole.void.clone(), ..Sample::new(format!("{}× capacity", number(load)), headline) };

@@ -25,6 +25,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
          /v1/me run for {read_window:?}."
     );
     lab.describe("Throughput", method);
+    lab.section.separate_scales = true;
     let all = [TINY_HTTP, POLLER, POLLER_AGAIN, ASYNC, HYBRID];
     lab.rounds(builds::with_outside(rig.options, &all), async |build| {
         Ok(vec![turns(rig, build, Settings::default(), "interview turns", window).await?])

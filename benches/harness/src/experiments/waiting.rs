@@ -6,7 +6,7 @@ use super::burst::{LANES, burst, lanes};
 use super::{LLM_WORKERS, Lab};
 use crate::builds::{self, *};
 use crate::results::metric::number;
-use crate::results::{Metric, Sample};
+use crate::results::{Metric, Sample, Section};
 use crate::rig::{Latency, Settings};
 
 const MOST_CALLS: usize = 10_000;
@@ -36,6 +36,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
             };
             let call = if thread_each && calls == MOST_CALLS { long } else { short };
             let threads = if thread_each { "a thread each".into() } else { format!("{pool} threads") };
+            let case = format!("{} calls, {threads}", number(calls as f64));
             let settings = Settings { llm_workers: thread_each.then_some(MOST_CALLS), ..Settings::default() };
             lab.rounds(builds::with_outside(options, own), async |build| {
                 let server = rig.serve(build, settings, Latency::fixed(call)).await?;
@@ -44,8 +45,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
                 let patience = call * 12 + Duration::from_secs(60);
                 let load = async { burst(&mut lanes, &mut members, Instant::now(), patience).await };
                 let (answers, usage) = server.measure(load).await?;
-                let mut sample =
-                    Sample::new(format!("{} calls, {threads}", number(calls as f64)), &[Metric::ResultP50]);
+                let mut sample = Sample::new(&case, &[Metric::ResultP50]);
                 answers.add_to(&mut sample);
                 usage.add_to(&mut sample);
                 if thread_each && calls >= 1000 {
@@ -55,7 +55,22 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
                 Ok(vec![sample])
             })
             .await?;
+            if thread_each {
+                note_shortfall(lab.section, &case, calls);
+            }
         }
     }
     Ok(())
+}
+
+/// A server that takes longer over the submits than the model over a call never has them all waiting.
+fn note_shortfall(section: &mut Section, case: &str, calls: usize) {
+    let short = section.builds_in(case).into_iter().filter_map(|build| {
+        let peak = section.summary(case, Metric::PeakCalls, build)?.spread.median;
+        (peak < calls as f64).then(|| format!("{build} {}", number(peak)))
+    });
+    let short = short.collect::<Vec<_>>().join(", ");
+    if !short.is_empty() {
+        section.caveats.push(format!("In {case}, not all waited at once. The most that did: {short}."));
+    }
 }

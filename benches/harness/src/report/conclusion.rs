@@ -50,7 +50,7 @@ fn verdict(section: &Section, case: &str, metric: Metric, build: &str, base: &st
 
 /// What a reader must know before trusting a time: the work that it leaves out.
 pub fn caveats(section: &Section) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut lines = section.caveats.clone();
     for case in distinct(section.headlines().into_iter().map(|(case, _)| case)) {
         let missed = |build: &str| {
             let counts = [Metric::Refused, Metric::TimedOut, Metric::Errors, Metric::LightMisses]

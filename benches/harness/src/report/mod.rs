@@ -11,7 +11,6 @@ use anyhow::ensure;
 use tables::Table;
 use viva::text::printable;
 
-use crate::results::stats::Spread;
 use crate::results::{Run, Section};
 
 /// Prints the run, and writes its page and plots into `dir`.
@@ -60,8 +59,4 @@ fn text(table: &Table) -> String {
         text.add_row(row.iter().map(|cell| printable(format!("{} {}", cell.text, cell.note).trim())));
     }
     text.to_string()
-}
-
-fn overlap(a: Spread, b: Spread) -> bool {
-    a.low <= b.high && b.low <= a.high
 }

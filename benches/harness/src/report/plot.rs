@@ -32,18 +32,24 @@ fn colour(section: &Section, build: &str) -> &'static str {
     builds::position(build).map_or(OTHER_COLOURS[place % OTHER_COLOURS.len()], |position| OWN_COLOURS[position])
 }
 
-/// A panel for each headline figure, two abreast, each on its own scale from zero.
+/// A panel for each headline figure, two abreast. Panels of the same figure share a scale, from zero.
 fn bars(section: &Section) -> (f64, Markup) {
     const ROW: f64 = 21.0;
     const LABEL: f64 = 125.0;
     const LONGEST: f64 = 210.0;
+    let highest = |case: &str, metric: Metric| {
+        let summaries = section.builds.iter().filter_map(|build| section.summary(case, metric, build));
+        summaries.map(|summary| summary.spread.high).fold(f64::MIN_POSITIVE, f64::max)
+    };
     let panel = |case: &str, metric: Metric| {
         let rows: Vec<_> =
             section.builds_in(case).into_iter().map(|build| (build, section.summary(case, metric, build))).collect();
-        let most = rows
-            .iter()
-            .filter_map(|(_, summary)| Some(summary.as_ref()?.spread.high))
-            .fold(f64::MIN_POSITIVE, f64::max);
+        let most = if section.separate_scales {
+            highest(case, metric)
+        } else {
+            let alike = section.headlines().into_iter().filter(|&(_, other)| other == metric);
+            alike.map(|(case, _)| highest(case, metric)).fold(0.0, f64::max)
+        };
         let x = |value: f64| (LABEL + LONGEST * value.max(0.0) / most).round();
         html! {
             text y="14" font-weight="600" { (case) }
@@ -54,7 +60,10 @@ fn bars(section: &Section) -> (f64, Markup) {
                     @if let Some(summary) = summary {
                         rect x=(LABEL) width=((x(summary.spread.median) - LABEL).max(1.0)) height="15"
                             fill=(colour(section, build)) opacity=(if summary.void { 0.35 } else { 1.0 }) {}
-                        path d={ "M" (x(summary.spread.low)) " 4v7m0-3.5H" (x(summary.spread.high)) "m0-3.5v7" } stroke=(INK) {}
+                        @if summary.spread.rounds > 1 {
+                            path d={ "M" (x(summary.spread.low)) " 4v7m0-3.5H" (x(summary.spread.high)) "m0-3.5v7" }
+                                fill="none" stroke=(INK) {}
+                        }
                     }
                     text x=(summary.map_or(LABEL, |summary| x(summary.spread.high)) + 6.0) y="12" { (shown(metric, *summary)) }
                 }

@@ -1,6 +1,6 @@
 //! The report's tables, apart from how they are drawn.
 
-use super::{measured, overlap};
+use super::measured;
 use crate::builds::{self, ASYNC, POLLER, TINY_HTTP};
 use crate::results::metric::{Better, number};
 use crate::results::stats::Verdict;
@@ -105,7 +105,7 @@ pub fn against_others(run: &Run) -> Option<Table> {
     (!rows.is_empty()).then(|| Table { head: head(["median ratio (range)"], &columns), rows })
 }
 
-/// Two runs cannot be paired by round, so a change counts only when their ranges do not overlap.
+/// The headline figures of two runs, side by side.
 pub fn changes(before: &Run, after: &Run) -> Table {
     let mut rows = Vec::new();
     for now in measured(after) {
@@ -117,7 +117,7 @@ pub fn changes(before: &Run, after: &Run) -> Table {
                 };
                 let change = match (b.spread.median > a.spread.median) == (metric.better() == Better::Higher) {
                     _ if a.void || b.void || a.spread.rounds.min(b.spread.rounds) < 2 => "too few valid rounds",
-                    _ if overlap(a.spread, b.spread) => "within the spread",
+                    _ if !a.spread.is_apart_from(b.spread) => "level",
                     true => "better",
                     false => "worse",
                 };
@@ -155,7 +155,7 @@ mod tests {
         let table = changes(&before, &run(&[("a", &[20.0, 24.0]), ("b", &[11.0, 15.0])]));
         assert_eq!(table.rows.len(), 2);
         assert_eq!(texts(&table.rows[0])[1..], ["a", "11", "22", "2×", "better"]);
-        assert_eq!(table.rows[1][5].text, "within the spread");
+        assert_eq!(table.rows[1][5].text, "level");
     }
 
     #[test]

@@ -30,7 +30,10 @@ pub struct Section {
     /// In the order to show them. The first of them that is `poller`, or else the first, is the base of ratios.
     pub builds: Vec<String>,
     pub samples: Vec<Sample>,
+    /// Set when the cases are different kinds of work, whose bars should not share a scale.
+    pub separate_scales: bool,
     pub advice: Vec<String>,
+    pub caveats: Vec<String>,
     pub unsupported: Vec<String>,
     /// What makes the run fail.
     pub failures: Vec<String>,

@@ -42,10 +42,14 @@ impl Spread {
         Self::of(ratios.filter(|ratio| ratio.is_finite()))
     }
 
+    /// For figures from two runs, whose rounds cannot be paired.
+    pub fn is_apart_from(self, other: Self) -> bool {
+        (self.low > other.high || other.low > self.high) && gap(self.median / other.median) > SMALLEST_GAP
+    }
+
     /// A ratio is a difference when every round agrees, and its median is further from 1 than any round of `noise`,
     /// the ratio of a build to itself.
     pub fn verdict(self, better: Better, noise: Option<Self>) -> Verdict {
-        let gap = |ratio: f64| ratio.max(ratio.recip());
         let floor = noise.map_or(SMALLEST_GAP, |noise| gap(noise.low).max(gap(noise.high)).max(SMALLEST_GAP));
         if self.rounds < 2 {
             Verdict::TooFewRounds
@@ -57,6 +61,10 @@ impl Spread {
             Verdict::Loses
         }
     }
+}
+
+fn gap(ratio: f64) -> f64 {
+    ratio.max(ratio.recip())
 }
 
 /// As a ratio.
