@@ -24,6 +24,8 @@ pub fn dropped_lines() -> u64 {
 pub fn init() {
     let (queue, entries) = bounded(QUEUE_LINES);
     let filter = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("warn,viva=info"))
+        // It reports each quiet spell on its listener as an error. The front end logs the real ones.
+        .filter_module("tiny_http", log::LevelFilter::Off)
         .format(format)
         .target(env_logger::Target::Pipe(Box::new(Queue(queue.clone()))))
         .build();

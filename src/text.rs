@@ -1,16 +1,21 @@
 //! Text from people and models, on its way in and on its way to a terminal.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 
-/// Reads a text file: UTF-8, or whatever its byte order mark says.
 pub fn read_file(path: &Path) -> anyhow::Result<String> {
     let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(!malformed, "{} is not UTF-8: save it again as UTF-8", path.display());
+    let text = decode(&bytes).with_context(|| format!("{} is not UTF-8: save it again as UTF-8", path.display()))?;
     Ok(text.into_owned())
+}
+
+/// UTF-8, or whatever a byte order mark says. `None` if the bytes are not that.
+pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    (!malformed).then_some(text)
 }
 
 /// One line that a terminal or a log shows as it is.

@@ -16,10 +16,12 @@ pub static ROOTS: LazyLock<Vec<CertificateDer<'static>>> = LazyLock::new(|| {
     found.certs
 });
 
-pub static CLIENT: LazyLock<Arc<ClientConfig>> = LazyLock::new(|| {
+pub static CLIENT: LazyLock<Arc<ClientConfig>> = LazyLock::new(|| Arc::new(client_trusting(ROOTS.clone())));
+
+pub fn client_trusting(certificates: Vec<CertificateDer<'static>>) -> ClientConfig {
     let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(ROOTS.iter().cloned());
+    roots.add_parsable_certificates(certificates);
     let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
     let builder = builder.with_safe_default_protocol_versions().expect("the provider supports the default versions");
-    Arc::new(builder.with_root_certificates(roots).with_no_client_auth())
-});
+    builder.with_root_certificates(roots).with_no_client_auth()
+}

@@ -1,6 +1,8 @@
 //! The bounded thread pool that serves HTTP, LLM calls and chat.
 
+mod batch;
 mod context;
+mod periodic;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -8,8 +10,10 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
+pub use batch::Batcher;
 pub use context::{RequestId, Scope};
 use crossbeam_channel::{Receiver, Sender};
+pub use periodic::repeat;
 
 /// Enough for TLS and for JSON at serde_json's depth limit. Unoptimised frames are far larger.
 const STACK_BYTES: usize = if cfg!(debug_assertions) { 2 << 20 } else { 256 << 10 };
@@ -123,8 +127,12 @@ impl Place {
         let task =
             Task { work: Box::new(work), request: RequestId::current(), queued_at: Instant::now(), _claim: self.claim };
         self.tasks.send(task).expect("the pool holds a receiver");
-        if increment_below(&shared.threads, unfinished.min(shared.workers)) {
-            shared.start_thread();
+        // A caller that raced with this one may have counted on the thread that this one starts.
+        let wanted = unfinished.min(shared.workers);
+        for _ in shared.threads.load(SeqCst)..wanted {
+            if increment_below(&shared.threads, wanted) {
+                shared.start_thread();
+            }
         }
     }
 }
@@ -187,6 +195,24 @@ mod tests {
         assert_eq!((stats.threads, stats.busy, stats.queued, stats.refused), (2, 2, 1, 1));
         drop(release);
         started.recv().unwrap();
+    }
+
+    #[test]
+    fn callers_that_race_each_get_a_thread() {
+        for _ in 0..300 {
+            let (pool, start) = (Pool::new("test", 2, 0), std::sync::Barrier::new(2));
+            let (_release, gate) = bounded::<()>(0);
+            std::thread::scope(|callers| {
+                for _ in 0..2 {
+                    let (place, gate, start) = (pool.reserve().unwrap(), gate.clone(), &start);
+                    callers.spawn(move || {
+                        start.wait();
+                        place.run(move |_| gate.recv().unwrap_or(()));
+                    });
+                }
+            });
+            assert_eq!(pool.stats().threads, 2);
+        }
     }
 
     #[test]
