@@ -1,0 +1,80 @@
+//! One answer to grade, with the interview around it.
+
+use serde::Deserialize;
+use uuid::Uuid;
+
+use super::{Bank, Plan, Rank, Setup, Source, templates};
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct Case {
+    pub interview: Uuid,
+    pub setup: Setup,
+    pub n: i32,
+    pub question: String,
+    pub answer: String,
+    pub is_retake: bool,
+    /// The interview's other turns, in order.
+    pub others: Vec<OtherTurn>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub struct OtherTurn {
+    pub n: i32,
+    pub question: String,
+    /// The start of the answer, if it was graded.
+    pub answer: Option<String>,
+    pub rank: Option<Rank>,
+    pub is_retake: bool,
+    pub skipped: bool,
+}
+
+/// What comes after a turn.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Next<'a> {
+    /// A new question, under this number.
+    Ask(i32),
+    /// The question that a retake interrupted.
+    Resume(i32, &'a str),
+    Finish,
+}
+
+impl<'a> Next<'a> {
+    pub(super) fn after(n: i32, is_retake: bool, questions: i32, others: &'a [OtherTurn]) -> Self {
+        if is_retake {
+            let open = others.iter().find(|turn| turn.rank.is_none() && !turn.skipped);
+            return open.map_or(Self::Finish, |turn| Self::Resume(turn.n, &turn.question));
+        }
+        let asked = 1 + others.iter().filter(|turn| !turn.is_retake).count() as i32;
+        if asked >= questions {
+            Self::Finish
+        } else {
+            Self::Ask(others.iter().map(|turn| turn.n).fold(n, i32::max) + 1)
+        }
+    }
+}
+
+impl Case {
+    /// The answer to an interview's opening question.
+    pub fn first(plan: Plan, answer: &str) -> Self {
+        let Plan { id, setup, first_question: question } = plan;
+        Self { interview: id, setup, n: 1, question, answer: answer.into(), is_retake: false, others: Vec::new() }
+    }
+
+    pub fn next(&self) -> Next<'_> {
+        Next::after(self.n, self.is_retake, self.setup.questions, &self.others)
+    }
+
+    /// Every question so far, this one last.
+    pub fn asked(&self) -> Vec<&str> {
+        self.others.iter().map(|turn| &*turn.question).chain([&*self.question]).collect()
+    }
+
+    pub fn source<'a>(&self, bank: &'a Bank) -> Option<Source<'a>> {
+        bank.source(&self.setup, &self.question, &self.asked())
+    }
+
+    pub(super) fn tally(&self, rank: Rank) -> String {
+        let ranks: Vec<_> = self.others.iter().filter_map(|turn| turn.rank).chain([rank]).collect();
+        templates::tally(self.setup.language, &ranks)
+    }
+}

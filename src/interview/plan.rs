@@ -1,0 +1,132 @@
+//! From a request for an interview to what is stored.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Bank, Interview, InterviewState, Language, Level, Turn, field};
+use crate::error::{Error, Result};
+
+const MOST_QUESTIONS: i64 = 20;
+
+/// Give `topic`, or `custom_topic`, or one or both of `resume` and `job_description`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({"topic": "databases", "questions": 3}))]
+pub struct NewInterview {
+    /// An id from `/v1/topics`.
+    pub topic: Option<String>,
+    /// Any subject. Needs a model.
+    #[schemars(length(max = field::LINE_CHARS))]
+    pub custom_topic: Option<String>,
+    /// Needs a model.
+    #[schemars(length(max = field::DOCUMENT_CHARS))]
+    pub resume: Option<String>,
+    /// Needs a model.
+    #[schemars(length(max = field::DOCUMENT_CHARS))]
+    pub job_description: Option<String>,
+    #[schemars(range(min = 1, max = MOST_QUESTIONS))]
+    pub questions: i32,
+    /// Any level, if left out.
+    pub level: Option<Level>,
+    /// English, if left out and the topic has it.
+    pub language: Option<Language>,
+}
+
+/// What an interview is about. It never changes.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Setup {
+    /// A topic's id, `custom` or `resume`.
+    pub topic: String,
+    pub topic_name: String,
+    /// Follow-ups and skipped questions count. Retakes do not.
+    pub questions: i32,
+    pub level: Option<Level>,
+    pub language: Language,
+    pub resume: Option<String>,
+    pub job_description: Option<String>,
+}
+
+impl Setup {
+    pub const OWN_TOPIC: &str = "custom";
+    pub const RESUME: &str = "resume";
+}
+
+/// An interview that is ready to be stored.
+#[derive(Debug, Serialize)]
+pub struct Plan {
+    pub id: Uuid,
+    #[serde(flatten)]
+    pub setup: Setup,
+    pub first_question: String,
+}
+
+impl Plan {
+    pub fn started(self, started_at: Timestamp) -> Interview {
+        Interview {
+            id: self.id,
+            setup: self.setup,
+            state: InterviewState::Active,
+            current: Some(1),
+            score: 0,
+            summary: None,
+            started_at,
+            turns: vec![Turn { n: 1, question: self.first_question, ..Turn::default() }],
+        }
+    }
+}
+
+impl NewInterview {
+    pub fn plan(&self, id: Uuid, bank: &Bank, has_model: bool) -> Result<Plan> {
+        field::check_range("questions", self.questions.into(), 1..=MOST_QUESTIONS)?;
+        let resume = document("resume", &self.resume)?;
+        let job_description = document("job_description", &self.job_description)?;
+        let has_documents = resume.is_some() || job_description.is_some();
+        let language = self.language.unwrap_or(Language::English);
+        let (topic, topic_name, language) = match (
+            field::filled(&self.topic),
+            field::filled(&self.custom_topic),
+            has_documents,
+        ) {
+            (Some(topic), None, false) => self.bank_topic(bank, topic)?,
+            (None, Some(_), false) | (None, None, true) if !has_model => {
+                return Err(Error::invalid(
+                    "This server has no model, so it can grade only the topics in `/v1/topics`. Its owner can add one with `--llm`.",
+                ));
+            }
+            (None, Some(name), false) => (Setup::OWN_TOPIC, field::line("custom_topic", name)?, language),
+            (None, None, true) => (Setup::RESUME, language.pick("Résumé and role", "이력서와 직무"), language),
+            _ => return Err(Error::invalid("Give one of `topic`, `custom_topic`, or `resume` and `job_description`.")),
+        };
+        let (topic, topic_name) = (topic.to_owned(), topic_name.to_owned());
+        let setup = Setup {
+            topic,
+            topic_name,
+            questions: self.questions,
+            level: self.level,
+            language,
+            resume,
+            job_description,
+        };
+        Ok(Plan { id, first_question: bank.fresh_question(id, &setup, &[]), setup })
+    }
+
+    fn bank_topic<'a>(&self, bank: &'a Bank, typed: &str) -> Result<(&'a str, &'a str, Language)> {
+        let Some((id, topic)) = bank.find(typed) else {
+            let ids: Vec<_> = bank.topics().map(|(id, _)| id.as_str()).collect();
+            return Err(Error::invalid(format!("`topic` must be one of {}.", ids.join(", "))));
+        };
+        let edition = topic.edition(self.language.unwrap_or(Language::English));
+        if self.language.is_some_and(|language| language != edition.language) {
+            return Err(Error::invalid(format!("The topic `{id}` has questions only in `{}`.", edition.language)));
+        }
+        Ok((id, &edition.name, edition.language))
+    }
+}
+
+fn document(name: &str, text: &Option<String>) -> Result<Option<String>> {
+    field::filled(text)
+        .map(|text| field::check_text(name, text, field::DOCUMENT_CHARS).map(|()| text.to_owned()))
+        .transpose()
+}

@@ -1,0 +1,83 @@
+//! One topic in one language, as a TOML file.
+
+use anyhow::{Context, ensure};
+use serde::{Deserialize, Deserializer};
+use unicode_normalization::UnicodeNormalization;
+
+use super::terms::Term;
+use super::{Language, Level, field};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edition {
+    #[serde(deserialize_with = "tidy")]
+    pub name: String,
+    pub language: Language,
+    #[serde(rename = "question")]
+    pub questions: Vec<Question>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Question {
+    pub level: Level,
+    #[serde(deserialize_with = "tidy")]
+    pub text: String,
+    #[serde(deserialize_with = "tidy")]
+    pub hint: String,
+    #[serde(deserialize_with = "tidy")]
+    pub strong_answer: String,
+    pub points: Vec<Point>,
+}
+
+/// Something that a good answer says.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Point {
+    #[serde(deserialize_with = "tidy")]
+    pub text: String,
+    /// An answer that has any of these covers the point.
+    pub(super) terms: Vec<Term>,
+    #[serde(deserialize_with = "tidy")]
+    pub follow_up: String,
+}
+
+impl Edition {
+    pub fn parse(source: &str) -> anyhow::Result<Self> {
+        let mut edition: Self = toml::from_str(source)?;
+        ensure!(!edition.questions.is_empty(), "there is no [[question]]");
+        for (index, question) in edition.questions.iter_mut().enumerate() {
+            question.drop_given_terms().with_context(|| format!("question {}", index + 1))?;
+        }
+        Ok(edition)
+    }
+
+    pub(super) fn could_translate(&self, other: &Self) -> bool {
+        let shape = |question: &Question| (question.level, question.points.len());
+        self.questions.iter().map(shape).eq(other.questions.iter().map(shape))
+    }
+}
+
+impl Question {
+    /// Repeating the question must earn nothing.
+    fn drop_given_terms(&mut self) -> anyhow::Result<()> {
+        ensure!(!self.points.is_empty(), "it has no points");
+        for (index, point) in self.points.iter_mut().enumerate() {
+            let given = super::terms::Searchable::new(&format!("{}\n{}", self.text, point.follow_up));
+            point.terms.retain(|term| !given.has(term));
+            ensure!(
+                !point.terms.is_empty(),
+                "point {} needs a term that is in neither the question nor its follow_up",
+                index + 1
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The same text, whatever editor saved it.
+fn tidy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    field::check_text("this text", &text, field::ANSWER_CHARS).map_err(serde::de::Error::custom)?;
+    Ok(text.trim().lines().map(str::trim_end).collect::<Vec<_>>().join("\n").nfc().collect())
+}

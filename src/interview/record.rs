@@ -1,0 +1,106 @@
+//! An interview as its member sees it.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Rank, Setup};
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Interview {
+    pub id: Uuid,
+    #[serde(flatten)]
+    pub setup: Setup,
+    pub state: InterviewState,
+    /// The number of the turn to answer next.
+    pub current: Option<i32>,
+    /// The sum of the points of every graded turn.
+    pub score: i32,
+    pub summary: Option<String>,
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub started_at: Timestamp,
+    pub turns: Vec<Turn>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum InterviewState {
+    Active,
+    Finished,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Turn {
+    pub n: i32,
+    pub question: String,
+    pub answer: Option<String>,
+    pub state: Option<AnswerState>,
+    pub rank: Option<Rank>,
+    pub feedback: Option<String>,
+    #[serde(flatten)]
+    pub notes: Notes,
+    /// Why the last try failed.
+    pub error: Option<String>,
+    /// Whether it was skipped, or left open when the interview was ended.
+    pub skipped: bool,
+    /// The earlier turn whose question this one asks again.
+    pub retake_of: Option<i32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum AnswerState {
+    Pending,
+    Completed,
+    Failed,
+}
+
+/// What a grade teaches, beyond its rank.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Notes {
+    /// What was right.
+    pub strengths: Option<Vec<String>>,
+    /// What was missing or wrong.
+    pub gaps: Option<Vec<String>>,
+    pub strong_answer: Option<String>,
+}
+
+/// Where one answer stands.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Status {
+    pub n: i32,
+    pub state: AnswerState,
+    pub rank: Option<Rank>,
+    pub feedback: Option<String>,
+    #[serde(flatten)]
+    pub notes: Notes,
+    pub next_question: Option<String>,
+    /// The number to answer `next_question` under: `n + 1`, unless a question was retaken.
+    pub next_n: Option<i32>,
+    pub error: Option<String>,
+    /// While it waits for the model, its place in the queue, from 1.
+    pub queue_position: Option<u32>,
+}
+
+impl Status {
+    pub fn pending(n: i32, queue_position: Option<u32>) -> Self {
+        Self {
+            n,
+            state: AnswerState::Pending,
+            rank: None,
+            feedback: None,
+            notes: Notes::default(),
+            next_question: None,
+            next_n: None,
+            error: None,
+            queue_position,
+        }
+    }
+}
+
+impl Interview {
+    pub fn turn(&self, n: i32) -> Option<&Turn> {
+        self.turns.iter().find(|turn| turn.n == n)
+    }
+}

@@ -1,0 +1,111 @@
+//! How one interview went, and how a member is doing over time.
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Bank, Interview, Language, Level, NewInterview, Rank, Setup, Turn};
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Report {
+    pub interview: Interview,
+    pub graded: usize,
+    pub skipped: usize,
+    /// Points for each graded turn, from -20 to 20.
+    pub average: Option<f64>,
+    /// The rank nearest to the average.
+    pub rank: Option<Rank>,
+    /// What the latest try at each question missed, worst answer first.
+    pub to_study: Vec<String>,
+    /// The turns worth retaking, worst first: a question's latest try, if it was skipped or graded below B.
+    pub to_retake: Vec<i32>,
+}
+
+impl Report {
+    pub fn of(interview: Interview) -> Self {
+        let turns = &interview.turns;
+        let graded = turns.iter().filter(|turn| turn.rank.is_some()).count();
+        let average = (graded > 0).then(|| f64::from(interview.score) / graded as f64);
+        let mut latest: Vec<_> = turns.iter().filter(|turn| is_latest_try(turn, turns)).collect();
+        latest.sort_by_key(|turn| std::cmp::Reverse(turn.rank));
+        let mut to_study: Vec<String> = Vec::new();
+        for gap in latest.iter().flat_map(|turn| turn.notes.gaps.iter().flatten()) {
+            if !to_study.contains(gap) {
+                to_study.push(gap.clone());
+            }
+        }
+        Self {
+            graded,
+            skipped: turns.iter().filter(|turn| turn.skipped).count(),
+            average,
+            rank: average.map(Rank::nearest),
+            to_study,
+            to_retake: latest
+                .iter()
+                .filter(|turn| turn.rank.is_none_or(|rank| rank > Rank::B))
+                .map(|turn| turn.n)
+                .collect(),
+            interview,
+        }
+    }
+}
+
+/// A question's last graded try stands for it or, without one, its last skipped try.
+fn is_latest_try(turn: &Turn, turns: &[Turn]) -> bool {
+    let tries = turns.iter().filter(|other| other.question == turn.question && (other.rank.is_some() || other.skipped));
+    tries.max_by_key(|other| (other.rank.is_some(), other.n)).is_some_and(|latest| latest.n == turn.n)
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Progress {
+    /// The latest 100 interviews that have a grade, oldest first.
+    pub history: Vec<InterviewAverage>,
+    /// Weakest first, at most 100.
+    pub topics: Vec<TopicProgress>,
+    /// Post this to `/v1/interviews` to practise the weakest topic.
+    pub practise_next: Option<NewInterview>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct InterviewAverage {
+    pub id: Uuid,
+    pub topic: String,
+    pub topic_name: String,
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub started_at: Timestamp,
+    /// Points for each graded turn, from -20 to 20.
+    pub average: f64,
+}
+
+/// The name, level and language are those of the topic's latest interview.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct TopicProgress {
+    pub topic: String,
+    pub topic_name: String,
+    pub level: Option<Level>,
+    pub language: Language,
+    pub interviews: u32,
+    pub graded: u32,
+    /// Points for each graded turn in the topic's latest five interviews.
+    pub average: f64,
+}
+
+impl Progress {
+    /// Names the weakest topic that this server can start without being given a résumé again.
+    pub fn with_next_topic(mut self, bank: &Bank, has_model: bool) -> Self {
+        self.practise_next = self.topics.iter().find_map(|weak| {
+            let own = weak.topic == Setup::OWN_TOPIC;
+            let request = NewInterview {
+                topic: (!own).then(|| weak.topic.clone()),
+                custom_topic: own.then(|| weak.topic_name.clone()),
+                questions: 5,
+                level: weak.level,
+                language: Some(weak.language),
+                ..NewInterview::default()
+            };
+            request.plan(Uuid::nil(), bank, has_model).is_ok().then_some(request)
+        });
+        self
+    }
+}

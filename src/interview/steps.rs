@@ -1,0 +1,124 @@
+//! The free moves: hint, skip, end and retake.
+
+use serde::Serialize;
+
+use super::case::OtherTurn;
+use super::standing::{FINISHED, NOT_CURRENT};
+use super::{AnswerState, Bank, Interview, Next, Source, Turn, templates};
+use crate::error::{Error, Result};
+
+/// Retakes included.
+const MOST_TURNS: usize = 60;
+
+/// A change to an interview.
+#[derive(Debug, Default, Serialize)]
+pub struct Step {
+    pub skip: Vec<i32>,
+    /// Shown on the skipped turn.
+    pub strong_answer: Option<String>,
+    pub new_turn: Option<NewTurn>,
+    pub current: Option<i32>,
+    pub summary: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct NewTurn {
+    pub n: i32,
+    pub question: String,
+    pub retake_of: Option<i32>,
+}
+
+/// Each move gives `None` when it has been made already, so that sending it again is safe.
+impl Interview {
+    /// The hint for a question that came without one.
+    pub fn hint(&self, turn: &Turn, bank: &Bank) -> String {
+        let language = self.setup.language;
+        self.source(turn, bank).map_or(templates::hint(language), |source| &source.question(language).hint).to_owned()
+    }
+
+    pub fn skip(&self, n: i32, bank: &Bank) -> Result<Option<Step>> {
+        self.require_no_pending_answer()?;
+        let turn = self.turn(n).ok_or(NOT_CURRENT)?;
+        if turn.skipped {
+            return Ok(None);
+        }
+        if self.current.ok_or(FINISHED)? != n {
+            return Err(NOT_CURRENT);
+        }
+        let strong_answer =
+            self.source(turn, bank).map(|source| source.question(self.setup.language).strong_answer.clone());
+        let mut step = Step { skip: vec![n], strong_answer, ..Step::default() };
+        let others: Vec<_> = self.turns.iter().filter(|turn| turn.n != n).map(OtherTurn::from).collect();
+        match Next::after(n, turn.retake_of.is_some(), self.setup.questions, &others) {
+            Next::Ask(n) => {
+                let question = bank.fresh_question(self.id, &self.setup, &self.asked());
+                step.new_turn = Some(NewTurn { n, question, retake_of: None });
+                step.current = Some(n);
+            }
+            Next::Resume(n, _) => step.current = Some(n),
+            Next::Finish => step.summary = Some(self.closing_summary()),
+        }
+        Ok(Some(step))
+    }
+
+    pub fn end(&self) -> Result<Option<Step>> {
+        self.require_no_pending_answer()?;
+        let open = self.turns.iter().filter(|turn| turn.rank.is_none() && !turn.skipped).map(|turn| turn.n);
+        Ok(self.current.map(|_| Step {
+            skip: open.collect(),
+            summary: Some(self.closing_summary()),
+            ..Step::default()
+        }))
+    }
+
+    /// The new turn becomes the current one. Once it is closed, the interview goes on where it was.
+    pub fn retake(&self, n: i32) -> Result<Option<Step>> {
+        self.require_no_pending_answer()?;
+        let turn = self.turn(n).ok_or(Error::NotFound("turn"))?;
+        if turn.rank.is_none() && !turn.skipped {
+            return Err(Error::Conflict("This question is still open, so there is nothing to retake."));
+        }
+        match self.current.and_then(|current| self.turn(current)?.retake_of) {
+            Some(retaken) if retaken == n => return Ok(None),
+            Some(_) => return Err(Error::Conflict("Another retake is open. Answer it or skip it first.")),
+            None if self.turns.len() >= MOST_TURNS => {
+                return Err(Error::Conflict("An interview with 60 turns takes no more retakes. Start another."));
+            }
+            None => {}
+        }
+        let new_turn = NewTurn { n: self.turns.len() as i32 + 1, question: turn.question.clone(), retake_of: Some(n) };
+        Ok(Some(Step { current: Some(new_turn.n), new_turn: Some(new_turn), ..Step::default() }))
+    }
+
+    fn require_no_pending_answer(&self) -> Result<()> {
+        let pending = self.turns.iter().any(|turn| turn.state == Some(AnswerState::Pending));
+        if pending { Err(Error::AnswerInProgress) } else { Ok(()) }
+    }
+
+    /// An abandoned retake must not replace the summary that a model wrote.
+    fn closing_summary(&self) -> String {
+        let ranks: Vec<_> = self.turns.iter().filter_map(|turn| turn.rank).collect();
+        self.summary.clone().unwrap_or_else(|| templates::tally(self.setup.language, &ranks))
+    }
+
+    fn asked(&self) -> Vec<&str> {
+        self.turns.iter().map(|turn| &*turn.question).collect()
+    }
+
+    fn source<'a>(&self, turn: &Turn, bank: &'a Bank) -> Option<Source<'a>> {
+        bank.source(&self.setup, &turn.question, &self.asked())
+    }
+}
+
+impl From<&Turn> for OtherTurn {
+    fn from(turn: &Turn) -> Self {
+        Self {
+            n: turn.n,
+            question: turn.question.clone(),
+            answer: turn.rank.and(turn.answer.clone()),
+            rank: turn.rank,
+            is_retake: turn.retake_of.is_some(),
+            skipped: turn.skipped,
+        }
+    }
+}
