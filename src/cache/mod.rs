@@ -1,0 +1,128 @@
+//! Redis, which holds locks and statuses. Nothing depends on it: a failure reads as a miss.
+
+pub mod commands;
+
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use redis::{Connection, IntoConnectionInfo, RedisResult};
+use uuid::Uuid;
+
+use crate::interview::{AnswerKey, Snapshot};
+
+pub const TIMEOUT: Duration = Duration::from_millis(500);
+const IDLE_CONNECTIONS: usize = 8;
+
+pub struct Cache {
+    client: redis::Client,
+    idle: Mutex<Vec<Connection>>,
+    /// Cleared by any failure. Only [`Cache::listen`] sets it again, so no request waits on a dead Redis twice.
+    up: AtomicBool,
+}
+
+impl Cache {
+    pub fn new(url: &str) -> anyhow::Result<Self> {
+        Ok(Self { client: client(url)?, idle: Mutex::default(), up: AtomicBool::new(true) })
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.up.load(Relaxed)
+    }
+
+    pub fn ping(&self) -> RedisResult<()> {
+        redis::cmd("PING").query(&mut self.connect()?)
+    }
+
+    /// Whether each member's lock was taken. Without Redis every one is, and Postgres alone decides.
+    pub fn lock(&self, keys: &[AnswerKey]) -> Vec<bool> {
+        self.ask(keys, |redis| commands::lock(keys).invoke(redis)).unwrap_or_else(|| vec![true; keys.len()])
+    }
+
+    pub fn unlock(&self, keys: &[AnswerKey]) {
+        self.ask(keys, |redis| commands::unlock(keys).invoke::<()>(redis));
+    }
+
+    pub fn tell(&self, snapshots: &[Snapshot], from: Option<Uuid>) {
+        self.ask(snapshots, |redis| commands::tell(snapshots, from).invoke::<()>(redis));
+    }
+
+    pub fn read(&self, keys: &[AnswerKey]) -> Vec<Option<Snapshot>> {
+        match self.ask(keys, |redis| commands::read(keys).query::<Vec<Option<String>>>(redis)) {
+            Some(lines) => lines.into_iter().map(|line| Snapshot::parse(&line?)).collect(),
+            None => vec![None; keys.len()],
+        }
+    }
+
+    /// Passes on other nodes' statuses until Redis fails. Subscribing is also the probe that brings it back into use.
+    pub fn listen(&self, node: Uuid, deliver: impl Fn(&[Snapshot])) {
+        let listen = || -> RedisResult<()> {
+            let mut connection = self.connect()?;
+            // A replica or a full Redis would accept the subscription, and then refuse every write.
+            commands::lock(&[AnswerKey { member: node, interview: node, n: 0 }]).invoke::<()>(&mut connection)?;
+            let mut subscription = connection.as_pubsub();
+            subscription.subscribe(commands::CHANNEL)?;
+            if !self.up.swap(true, Relaxed) {
+                self.idle.lock().clear();
+                log::info!("Redis is back in use");
+            }
+            while self.is_up() {
+                match subscription.get_message() {
+                    Ok(message) => deliver(&commands::heard(message.get_payload_bytes(), node)),
+                    Err(error) if error.is_timeout() => subscription.ping()?,
+                    Err(error) => return Err(error),
+                }
+            }
+            Ok(())
+        };
+        if let Err(error) = listen() {
+            self.give_up(&error);
+        }
+    }
+
+    fn ask<T, B>(&self, batch: &[B], command: impl FnOnce(&mut Connection) -> RedisResult<T>) -> Option<T> {
+        if batch.is_empty() || !self.is_up() {
+            return None;
+        }
+        let kept = self.idle.lock().pop();
+        let reply = kept.map_or_else(|| self.connect(), Ok).and_then(|mut connection| {
+            // A connection that failed may still owe a late reply, so only a sound one is kept.
+            let reply = command(&mut connection)?;
+            let mut idle = self.idle.lock();
+            if idle.len() < IDLE_CONNECTIONS {
+                idle.push(connection);
+            }
+            Ok(reply)
+        });
+        reply.inspect_err(|error| self.give_up(error)).ok()
+    }
+
+    fn connect(&self) -> RedisResult<Connection> {
+        let connection = self.client.get_connection_with_timeout(TIMEOUT)?;
+        connection.set_read_timeout(Some(TIMEOUT))?;
+        connection.set_write_timeout(Some(TIMEOUT))?;
+        Ok(connection)
+    }
+
+    fn give_up(&self, error: &redis::RedisError) {
+        if self.up.swap(false, Relaxed) {
+            // An error from the server can quote the command's arguments, so only its code is logged.
+            let cause = error.code().map_or_else(|| error.to_string(), str::to_owned);
+            log::warn!("{self} failed ({cause}); going on without it");
+        }
+    }
+}
+
+pub fn client(url: &str) -> anyhow::Result<redis::Client> {
+    let info = url.trim().into_connection_info().context("REDIS_URL is not like redis://host:6379 or rediss://host")?;
+    Ok(redis::Client::open(info.set_tcp_settings(redis::io::tcp::TcpSettings::default().set_nodelay(true)))?)
+}
+
+impl fmt::Display for Cache {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Redis at {}", self.client.get_connection_info().addr())
+    }
+}

@@ -1,0 +1,11 @@
+-- Follows a `chosen` query of interviews, and gives each with its turns, newest first.
+select to_json(result) from (
+    select position, id, topic, topic_name, questions, level, language, resume, job_description, current, score, summary,
+        started_at, case when current is null then 'finished' else 'active' end as state,
+        array(select t from (
+            select n, question, answer, state, rank, feedback, strengths, gaps, strong_answer, error, skipped, retake_of
+            from turns where interview = chosen.id order by n
+        ) t) as turns
+    from chosen
+    order by position desc
+) result

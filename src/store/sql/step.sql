@@ -1,0 +1,14 @@
+-- Applies the step $3 to interview $2. The caller has locked the row of member $1.
+with step as (
+    select * from json_to_record($3) as s(skip integer[], strong_answer text, new_turn json, current integer, summary text)
+), skipped as (
+    update turns t set skipped = true, strong_answer = s.strong_answer
+    from step s
+    where t.interview = $2 and t.n = any(s.skip)
+), asked as (
+    insert into turns (interview, member, n, question, retake_of, hint)
+    select $2, $1, t.n, t.question, t.retake_of, (select hint from turns where interview = $2 and n = t.retake_of)
+    from step s, json_to_record(s.new_turn) as t(n integer, question text, retake_of integer)
+    where s.new_turn is not null
+)
+update interviews i set current = s.current, summary = coalesce(s.summary, i.summary) from step s where i.id = $2
