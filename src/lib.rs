@@ -3,17 +3,29 @@
 //! Imports point one way, from the top of this list to the bottom:
 //!
 //! - [`cli`]: commands and settings
-//! - [`chat`]: live chat
-//! - [`llm`], [`local`]: the model, and the private stores
-//! - [`http`], [`pool`], [`prompt`], [`text`], [`tls`], [`logging`]: parts that know nothing of interviews
+//! - [`api`], [`web`], [`chat`]: the HTTP API, the page, and live chat
+//! - [`grading`], [`accounts`], [`document`]: an answer's life, members, and uploaded files
+//! - [`store`], [`cache`], [`llm`], [`local`]: Postgres, Redis, the model, and the private stores
+//! - [`interview`]: the rules, free of IO
+//! - [`http`], [`pool`], [`prompt`], [`error`], [`secret`], [`text`], [`tls`], [`logging`]: parts that all may use
 
+pub mod accounts;
+pub mod api;
+pub mod cache;
 pub mod chat;
 pub mod cli;
+pub mod document;
+pub mod error;
+pub mod grading;
 pub mod http;
+pub mod interview;
 pub mod llm;
 pub mod local;
 pub mod logging;
 pub mod pool;
 pub mod prompt;
+pub mod secret;
+pub mod store;
 pub mod text;
 pub mod tls;
+pub mod web;

@@ -1,31 +1,64 @@
 //! The commands of the `viva` binary.
 
+mod admin;
+mod audit;
+pub mod budget;
 mod chat;
+mod check;
 mod mock_llm;
+mod practice;
+mod questions;
+pub mod serve;
+mod stores;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::{logging, text};
+use crate::{document, logging, text};
 
 /// A blocking server for work that waits on an LLM: mock interviews and live-chat analysis.
 #[derive(Parser)]
 #[command(name = "viva", version)]
 enum Command {
+    /// Serve the page and the API
+    ///
+    /// Without DATABASE_URL and REDIS_URL, it runs a private Postgres and Redis in the data directory.
+    Serve(serve::Args),
+    /// Practise in the terminal
+    Practice(practice::Args),
+    /// Manage members, invitations and tokens
+    Admin(admin::Args),
+    /// Try the stores, the question files and the model
+    Check(check::Args),
+    /// Check every balance against its ledger, and every charge against its answer
+    Audit(stores::Settings),
     /// Follow, analyse and answer live chat
     Chat(chat::Args),
     /// Run a stand-in LLM provider for tests and benchmarks
     MockLlm(mock_llm::Args),
+    #[command(name = document::PDF_COMMAND, hide = true)]
+    PdfText,
 }
 
 pub fn main() -> ExitCode {
     let command = Command::parse();
     logging::init();
-    let outcome = match command {
+    exit_code(match command {
+        Command::Serve(args) => serve::run(args),
+        Command::Practice(args) => practice::run(args),
+        Command::Admin(args) => admin::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Audit(stores) => audit::run(&stores),
         Command::Chat(args) => chat::run(args),
         Command::MockLlm(args) => mock_llm::run(args),
-    };
+        Command::PdfText => document::print_pdf_text(),
+    })
+}
+
+/// Flushes the log, and reports a failure.
+pub fn exit_code(outcome: anyhow::Result<()>) -> ExitCode {
     log::logger().flush();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -34,4 +67,9 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Unlike `print!`, this does not panic when the reader, such as `head`, has gone.
+fn print(text: &str) {
+    let _ = std::io::stdout().write_all(text.as_bytes());
 }

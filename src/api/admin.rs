@@ -1,0 +1,28 @@
+//! What the admin key can do.
+
+use super::bodies::{Balance, Enrolled, Grant, Link, Members, NewMember};
+use super::{Call, Reply, decode};
+use crate::error::Result;
+use crate::store::members;
+
+pub fn enrol(call: &Call) -> Result<Reply> {
+    let NewMember { name, tokens } = call.body()?;
+    let access = call.app.accounts.enrol(&name, tokens)?;
+    Reply::json(201, &Enrolled { id: access.member, access_token: access.token })
+}
+
+pub fn list(call: &Call) -> Result<Reply> {
+    let (query, limit) = (call.request.query(), decode::limit(call.request.query())?);
+    let mut members = call.db().all(members::list(decode::cursor(query)?, limit + 1))?;
+    let more = members.drain(members.len().min(limit as usize)..).count() > 0;
+    Reply::json(200, &Members { next: members.last().filter(|_| more).map(|last| last.id.to_string()), members })
+}
+
+pub fn grant(call: &Call) -> Result<Reply> {
+    let Grant { tokens, reference } = call.body()?;
+    Reply::json(200, &Balance { tokens: call.app.accounts.grant(call.id("member")?, tokens, Some(&reference))? })
+}
+
+pub fn invite(call: &Call) -> Result<Reply> {
+    Reply::json(201, &Link { url: call.app.accounts.invite(&call.app.site.url, &call.body()?)? })
+}

@@ -1,0 +1,53 @@
+//! Who is calling.
+
+use subtle::ConstantTimeEq;
+use uuid::Uuid;
+
+use super::App;
+use super::route::Access;
+use crate::error::{Error, Result};
+use crate::http::Request;
+use crate::secret::{self, Digest};
+
+pub const COOKIE: &str = "viva_session";
+
+#[derive(Clone, Copy)]
+pub struct Caller {
+    pub member: Uuid,
+    pub token: Digest,
+}
+
+pub struct AdminKey(Digest);
+
+impl AdminKey {
+    pub fn new(key: &str) -> Self {
+        Self(secret::digest(key))
+    }
+
+    pub fn check(&self, authorization: Option<&str>) -> Result<()> {
+        let matches = super::decode::bearer(authorization)?.ct_eq(&self.0).into();
+        if matches { Ok(()) } else { Err(Error::Unauthorized("This path needs the admin key.")) }
+    }
+}
+
+pub fn check(app: &App, access: Access, request: &Request) -> Result<Option<Caller>> {
+    let authorization = request.header("Authorization");
+    match access {
+        Access::Anyone => Ok(None),
+        Access::Browser => app.site.check(request).map(|()| None),
+        Access::Admin => app.admin_key.check(authorization).map(|()| None),
+        Access::Member => {
+            // A browser adds the cookie to requests that other sites make; it never adds a bearer key.
+            let token = match authorization.is_none().then(|| session_cookie(request)).flatten() {
+                Some(token) => app.site.check(request).map(|()| token)?,
+                None => super::decode::bearer(authorization)?,
+            };
+            Ok(Some(Caller { member: app.accounts.authenticate(token)?, token }))
+        }
+    }
+}
+
+fn session_cookie(request: &Request) -> Option<Digest> {
+    let mut cookies = cookie::Cookie::split_parse(request.header("Cookie")?).flatten();
+    cookies.find(|cookie| cookie.name() == COOKIE).map(|cookie| secret::digest(cookie.value()))
+}

@@ -1,0 +1,156 @@
+//! The bodies that only the API has. Their comments are the text of `/openapi.json`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use crate::accounts::MOST_TOKENS;
+use crate::interview::field::{ANSWER_CHARS, LINE_CHARS};
+use crate::interview::{Bank, Interview, Language};
+use crate::store::Page;
+use crate::store::interviews::Listed;
+use crate::store::members::{LedgerEntry, Member};
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewMember {
+    #[schemars(length(min = 1, max = LINE_CHARS))]
+    pub name: String,
+    #[schemars(range(min = 0, max = MOST_TOKENS))]
+    pub tokens: i64,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Enrolled {
+    pub id: Uuid,
+    /// Shown only here: the server keeps its hash.
+    pub access_token: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Members {
+    /// Oldest first.
+    pub members: Vec<Member>,
+    pub next: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Grant {
+    #[schemars(range(min = 1, max = MOST_TOKENS))]
+    pub tokens: i64,
+    /// Such as a payment's id. The same one grants once.
+    #[schemars(length(min = 1, max = LINE_CHARS))]
+    pub reference: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Balance {
+    pub tokens: i64,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Link {
+    pub url: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Ledger {
+    /// Newest first.
+    pub entries: Vec<LedgerEntry>,
+    pub next: Option<String>,
+}
+
+impl Ledger {
+    pub fn new(mut entries: Vec<LedgerEntry>, page: Page) -> Self {
+        Self { next: page.cut(&mut entries, |entry| entry.position).map(|next| next.cursor.to_string()), entries }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Topics {
+    pub topics: Vec<Topic>,
+    /// Whether a model grades here. Without one, only these topics can be practised.
+    pub model: bool,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Topic {
+    pub id: String,
+    pub name: String,
+    pub languages: Vec<Language>,
+}
+
+impl Topics {
+    pub fn new(bank: &Bank, language: Language, model: bool) -> Self {
+        let topics = bank.topics().map(|(id, topic)| Topic {
+            id: id.clone(),
+            name: topic.edition(language).name.clone(),
+            languages: topic.editions.iter().map(|edition| edition.language).collect(),
+        });
+        Self { topics: topics.collect(), model }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Interviews {
+    /// Newest first.
+    pub interviews: Vec<Interview>,
+    pub next: Option<String>,
+}
+
+impl Interviews {
+    pub fn new(mut rows: Vec<Listed>, page: Page) -> Self {
+        let next = page.cut(&mut rows, |row| row.position).map(|next| next.cursor.to_string());
+        Self { interviews: rows.into_iter().map(|row| row.interview).collect(), next }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewAnswer {
+    #[schemars(length(min = 1, max = ANSWER_CHARS))]
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Hint {
+    pub hint: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Document {
+    pub text: String,
+}
+
+/// Give `name` and `password`, or `link`.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SignIn {
+    pub name: Option<String>,
+    pub password: Option<String>,
+    /// What follows `#sign-in=` in a sign-in link.
+    pub link: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Join {
+    /// What follows `#invite=` in an invitation.
+    pub link: String,
+    pub name: String,
+    pub password: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewPassword {
+    pub password: String,
+    /// Needed if the member has one.
+    pub current_password: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Health {
+    pub status: &'static str,
+}

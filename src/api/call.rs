@@ -1,0 +1,80 @@
+//! A request as a handler sees it, and what a handler gives back.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use uuid::Uuid;
+
+use super::auth::Caller;
+use super::{Shared, decode, problem};
+use crate::error::{Error, Result};
+use crate::http::{Request, Responder, Response};
+use crate::interview::Interview;
+use crate::pool::Pool;
+use crate::store::{Db, interviews};
+
+pub struct Call<'a> {
+    pub app: &'a Shared,
+    pub request: &'a Request,
+    pub params: matchit::Params<'a, 'a>,
+    pub caller: Option<Caller>,
+}
+
+type Defer = Box<dyn FnOnce(&Arc<Shared>, Request, Responder)>;
+
+pub enum Reply {
+    Now(Response),
+    /// Passes the responder on, and frees the worker.
+    Later(Defer),
+}
+
+impl Call<'_> {
+    pub fn caller(&self) -> Caller {
+        self.caller.expect("only routes for members ask who is calling")
+    }
+
+    pub fn member(&self) -> Uuid {
+        self.caller().member
+    }
+
+    pub fn db(&self) -> &Db {
+        &self.app.pools.requests
+    }
+
+    pub fn body<T: DeserializeOwned>(&self) -> Result<T> {
+        decode::json(&self.request.body)
+    }
+
+    pub fn id(&self, of: &'static str) -> Result<Uuid> {
+        decode::id(self.params.get("id").unwrap_or_default(), of)
+    }
+
+    pub fn n(&self) -> Result<i32> {
+        decode::turn_number(self.params.get("n").unwrap_or_default())
+    }
+
+    /// The caller's interview that the path names.
+    pub fn interview(&self) -> Result<Interview> {
+        self.db().first(interviews::find(self.member(), self.id("interview")?))?.ok_or(Error::NotFound("interview"))
+    }
+}
+
+impl Reply {
+    pub fn json(status: u16, body: &impl Serialize) -> Result<Self> {
+        Ok(Self::Now(Response::json(status, body)))
+    }
+
+    pub fn later(defer: impl FnOnce(&Arc<Shared>, Request, Responder) + 'static) -> Result<Self> {
+        Ok(Self::Later(Box::new(defer)))
+    }
+
+    /// Runs slow work on a small pool of its own.
+    pub fn on(pool: &Pool, work: impl FnOnce(&Shared, Request) -> Result<Response> + Send + 'static) -> Result<Self> {
+        let place = pool.reserve().ok_or(Error::Overloaded("Too many requests of this kind are waiting."))?;
+        Self::later(move |app, request, responder| {
+            let app = app.clone();
+            place.run(move |_| responder.send(work(&app, request).unwrap_or_else(|error| problem(&error))));
+        })
+    }
+}

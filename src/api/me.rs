@@ -1,0 +1,52 @@
+//! The calling member.
+
+use uuid::Uuid;
+
+use super::bodies::Ledger;
+use super::{Call, Reply, decode, problem};
+use crate::accounts::WRONG_KEY;
+use crate::error::{Error, Result};
+use crate::grading::TOO_MANY_READS;
+use crate::http::{Responder, Response};
+use crate::store::{Db, interviews, members};
+
+/// Pages ask for the balance often, so these requests share a statement.
+pub struct Lookup {
+    member: Uuid,
+    responder: Responder,
+}
+
+impl Lookup {
+    pub fn refuse(self, error: &Error) {
+        self.responder.send(problem(error));
+    }
+}
+
+pub fn show(call: &Call) -> Result<Reply> {
+    let member = call.member();
+    Reply::later(move |app, _, responder| {
+        app.lookups.offer(Lookup { member, responder }).unwrap_or_else(|lookup| lookup.refuse(&TOO_MANY_READS));
+    })
+}
+
+pub fn look_up(db: &Db, lookups: Vec<Lookup>) {
+    let found = db.all(members::find(lookups.iter().map(|lookup| lookup.member).collect()));
+    for lookup in lookups {
+        match found.as_ref().map(|found| found.iter().find(|member| member.id == lookup.member)) {
+            Ok(Some(member)) => lookup.responder.send(Response::json(200, member)),
+            Ok(None) => lookup.refuse(&WRONG_KEY),
+            Err(error) => lookup.refuse(error),
+        }
+    }
+}
+
+pub fn ledger(call: &Call) -> Result<Reply> {
+    let page = decode::page(call.request.query())?;
+    Reply::json(200, &Ledger::new(call.db().all(members::ledger(call.member(), page))?, page))
+}
+
+pub fn progress(call: &Call) -> Result<Reply> {
+    let grader = &call.app.grader;
+    let progress = call.db().first(interviews::progress(call.member()))?.ok_or(Error::Internal)?;
+    Reply::json(200, &progress.with_next_topic(&grader.bank, grader.model.is_some()))
+}

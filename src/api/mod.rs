@@ -1,0 +1,128 @@
+//! The HTTP API. Each handler decodes, calls and encodes.
+
+mod admin;
+mod answers;
+mod auth;
+pub mod bodies;
+mod call;
+pub mod decode;
+mod exports;
+mod health;
+mod interviews;
+mod me;
+mod metrics;
+mod openapi;
+mod practice;
+mod problem;
+mod route;
+mod routes;
+mod sessions;
+mod site;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use answers::{event, status_reply, submit_reply};
+pub use auth::AdminKey;
+use call::{Call, Reply};
+pub use problem::problem;
+use route::Route;
+pub use site::Site;
+
+use crate::accounts::Accounts;
+use crate::error::{Error, Result};
+use crate::grading::{self, Grader, Grading};
+use crate::http::{self, Request, Responder, Response};
+use crate::pool::{self, Batcher, Pool};
+use crate::store::{self, Pools};
+use crate::{document, web};
+
+/// What handlers work with.
+pub struct App {
+    pub pools: Pools,
+    pub grading: Arc<Grading>,
+    pub grader: Grader,
+    pub accounts: Accounts,
+    pub admin_key: AdminKey,
+    pub site: Site,
+    pub http_pool: Pool,
+    pub http_counters: Arc<http::Counters>,
+}
+
+pub struct Api {
+    shared: Arc<Shared>,
+    router: matchit::Router<Vec<Route>>,
+}
+
+/// The [`App`], and the threads that keep slow or batched work off the HTTP workers.
+struct Shared {
+    app: App,
+    lookups: Batcher<me::Lookup>,
+    passwords: Pool,
+    files: Pool,
+}
+
+impl std::ops::Deref for Shared {
+    type Target = App;
+
+    fn deref(&self) -> &App {
+        &self.app
+    }
+}
+
+impl Api {
+    pub fn start(app: App) -> anyhow::Result<Self> {
+        let db = app.pools.requests.clone();
+        let shared = Arc::new(Shared {
+            app,
+            lookups: Batcher::start("me", grading::READ_QUEUE, move |batch| me::look_up(&db, batch))?,
+            passwords: Pool::new("password", 2, 64),
+            files: Pool::new("file", 2, 16),
+        });
+        pool::repeat("lookups", grading::TICK, &shared, |shared| {
+            shared.lookups.take_stuck(grading::PATIENCE).into_iter().for_each(|lookup| lookup.refuse(&store::DOWN));
+        })?;
+        pool::repeat("tidy", Duration::from_secs(60), &shared, |shared| {
+            shared.accounts.recent.prune();
+            // A failure is logged, and the next turn does the same work.
+            let _ = shared.accounts.tidy();
+        })?;
+        let mut router = matchit::Router::new();
+        for (path, routes) in routes::by_path() {
+            router.insert(path, routes)?;
+        }
+        Ok(Self { shared, router })
+    }
+
+    pub fn app(&self) -> &App {
+        &self.shared
+    }
+
+    fn reply(&self, request: &Request) -> Result<Reply> {
+        let Ok(found) = self.router.at(request.path()) else {
+            let asset = web::asset(request.path()).filter(|_| request.method() == "GET");
+            return asset.map(Reply::Now).ok_or(Error::NotFound("path"));
+        };
+        let Some(route) = found.value.iter().find(|route| route.method == request.method()) else {
+            let allowed = found.value.iter().map(|route| route.method).collect::<Vec<_>>().join(", ");
+            let refusal = Response::problem(405, "method_not_allowed", &format!("This path takes {allowed}."));
+            return Ok(Reply::Now(refusal.with_header("Allow", allowed)));
+        };
+        let caller = auth::check(&self.shared, route.access, request)?;
+        (route.handle)(&Call { app: &self.shared, request, params: found.params, caller })
+    }
+}
+
+impl http::Handler for Api {
+    fn handle(&self, request: Request, responder: Responder) {
+        match self.reply(&request) {
+            Ok(Reply::Now(response)) => responder.send(response),
+            Ok(Reply::Later(defer)) => defer(&self.shared, request, responder),
+            Err(error) => responder.send(problem(&error)),
+        }
+    }
+
+    fn body_limit(&self, path: &str) -> usize {
+        if path == routes::DOCUMENTS { document::MOST_BYTES } else { decode::JSON_BYTES }
+    }
+}

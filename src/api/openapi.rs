@@ -1,0 +1,108 @@
+//! `/openapi.json`, made from the routes and the types that they use.
+
+use std::sync::LazyLock;
+
+use schemars::SchemaGenerator;
+use schemars::generate::SchemaSettings;
+use serde_json::{Map, Value, json};
+
+use super::decode::{DEFAULT_LIMIT, LARGEST_LIMIT, LONGEST_WAIT_SECONDS};
+use super::route::{Access, Content, Route};
+use super::{Call, Reply, auth, routes};
+use crate::error::Result;
+use crate::http::Response;
+use crate::interview::{Language, field};
+
+static DOCUMENT: LazyLock<String> = LazyLock::new(|| build().to_string());
+
+pub fn document(_: &Call) -> Result<Reply> {
+    Ok(Reply::Now(Response::new(200, "application/json", DOCUMENT.as_bytes())))
+}
+
+fn build() -> Value {
+    let settings =
+        SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
+    let mut requests = settings.clone().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut replies = settings.for_serialize().into_generator();
+    let mut paths = json!({});
+    for route in routes::by_path().values().flatten() {
+        paths[route.path][route.method.to_lowercase()] = operation(route, &mut requests, &mut replies);
+    }
+    let mut schemas = replies.take_definitions(true);
+    let text = json!({"type": "string"});
+    let problem = json!({
+        "type": "object",
+        "description": "RFC 9457. `code` is stable, and `detail` names the cause. 429 and 503 come with `Retry-After`.",
+        "properties": {"type": text, "title": text, "status": {"type": "integer"}, "detail": text, "code": text},
+        "required": ["status", "detail", "code"],
+    });
+    schemas.insert("Problem".into(), problem);
+    json!({
+        "openapi": "3.1.0",
+        "info": {"title": "viva", "version": env!("CARGO_PKG_VERSION")},
+        "paths": paths,
+        "components": {
+            "schemas": schemas,
+            "securitySchemes": {
+                "member": {"type": "http", "scheme": "bearer", "description": "A member's access token"},
+                "admin": {"type": "http", "scheme": "bearer", "description": "The admin key"},
+                "session": {"type": "apiKey", "in": "cookie", "name": auth::COOKIE},
+            },
+        },
+    })
+}
+
+fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut SchemaGenerator) -> Value {
+    let in_path = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
+    let security = match route.access {
+        Access::Anyone | Access::Browser => json!([]),
+        Access::Member => json!([{"member": []}, {"session": []}]),
+        Access::Admin => json!([{"admin": []}]),
+    };
+    let problem = json!({"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}});
+    let mut operation = json!({
+        "summary": route.summary,
+        "security": security,
+        "parameters": in_path.chain(route.options.iter().copied()).map(parameter).collect::<Vec<_>>(),
+        "responses": {
+            "4XX": {"description": "Refused; nothing changed", "content": problem},
+            "503": {"description": "Overloaded or unavailable; safe to send again", "content": problem},
+        },
+    });
+    if !route.body.is_empty() {
+        let content: Map<_, _> = route.body.iter().map(|content| media(content, requests)).collect();
+        operation["requestBody"] = json!({"required": true, "content": content});
+    }
+    for (status, content) in &route.replies {
+        let reply = &mut operation["responses"][status.to_string()];
+        reply["description"] = json!(if *status == 202 { "Stored, and being graded" } else { "Done" });
+        if let Some((media_type, schema)) = content.as_ref().map(|content| media(content, replies)) {
+            reply["content"][media_type] = schema;
+        }
+    }
+    operation
+}
+
+fn media(content: &Content, generator: &mut SchemaGenerator) -> (String, Value) {
+    let essence = content.media_type.split(';').next().unwrap_or_default();
+    (essence.to_owned(), json!({"schema": (content.schema)(generator)}))
+}
+
+fn parameter(name: &str) -> Value {
+    let whole = |least: u8| json!({"type": "integer", "minimum": least});
+    let (place, schema, description) = match name {
+        "id" => ("path", json!({"type": "string", "format": "uuid"}), "Its id".into()),
+        "n" => ("path", whole(1), "The turn's number".into()),
+        "limit" => ("query", whole(1), format!("{DEFAULT_LIMIT} by default, and {LARGEST_LIMIT} at most")),
+        "cursor" => ("query", json!({"type": "string"}), "The `next` of the page before".into()),
+        "wait" => ("query", whole(0), format!("Seconds to wait while it is pending, {LONGEST_WAIT_SECONDS} at most")),
+        "language" => ("query", json!({"type": "string", "enum": Language::ALL}), "The language of the names".into()),
+        "format" => ("query", json!({"type": "string", "enum": ["json", "markdown"]}), "JSON by default".into()),
+        "Idempotency-Key" => {
+            let schema = json!({"type": "string", "minLength": 1, "maxLength": field::LINE_CHARS});
+            ("header", schema, "The same key and body give the same interview".into())
+        }
+        _ => unreachable!("the parameter {name} has no description"),
+    };
+    json!({"name": name, "in": place, "required": place == "path", "schema": schema, "description": description})
+}

@@ -1,0 +1,128 @@
+//! Every operation of the API.
+
+use std::collections::BTreeMap;
+
+use super::bodies::{
+    Balance, Document, Enrolled, Grant, Health, Hint, Interviews, Join, Ledger, Link, Members, NewAnswer, NewMember,
+    NewPassword, SignIn, Topics,
+};
+use super::route::Access::{Admin, Anyone, Browser, Member};
+use super::route::Route;
+use super::{admin, answers, exports, health, interviews, me, metrics, openapi, practice, sessions};
+use crate::accounts::Invitation;
+use crate::interview::{Interview, NewInterview, Progress, Report, Status};
+use crate::store::members;
+
+pub const DOCUMENTS: &str = "/v1/documents";
+
+const PAGED: &[&str] = &["limit", "cursor"];
+
+pub fn by_path() -> BTreeMap<&'static str, Vec<Route>> {
+    let mut paths = BTreeMap::<_, Vec<_>>::new();
+    for route in [operating(), accounts(), interviewing(), practising()].into_iter().flatten() {
+        paths.entry(route.path).or_default().push(route);
+    }
+    paths
+}
+
+fn operating() -> Vec<Route> {
+    vec![
+        Route::new("GET /healthz", Anyone, health::alive, "Whether the process serves requests").gives::<Health>(200),
+        Route::new("GET /readyz", Anyone, health::ready, "Whether it can take an answer").gives::<Health>(200),
+        Route::new("GET /openapi.json", Anyone, openapi::document, "This document").gives::<serde_json::Value>(200),
+        Route::new("GET /metrics", Admin, metrics::scrape, "What requests wait for").gives_text(metrics::MEDIA_TYPE),
+        Route::new("POST /v1/admin/members", Admin, admin::enrol, "Make a member with a key")
+            .takes::<NewMember>()
+            .gives::<Enrolled>(201),
+        Route::new("GET /v1/admin/members", Admin, admin::list, "List the members")
+            .options(PAGED)
+            .gives::<Members>(200),
+        Route::new("POST /v1/admin/members/{id}/grants", Admin, admin::grant, "Add tokens, once for each reference")
+            .takes::<Grant>()
+            .gives::<Balance>(200),
+        Route::new("POST /v1/admin/invitations", Admin, admin::invite, "Make an invitation link")
+            .takes::<Invitation>()
+            .gives::<Link>(201),
+    ]
+}
+
+fn accounts() -> Vec<Route> {
+    vec![
+        Route::new("POST /v1/members", Browser, sessions::join, "Join by invitation, and sign in")
+            .takes::<Join>()
+            .gives::<members::Member>(201),
+        Route::new("POST /v1/session", Browser, sessions::sign_in, "Sign in, which sets the cookie")
+            .takes::<SignIn>()
+            .gives::<members::Member>(201),
+        Route::new("DELETE /v1/session", Member, sessions::sign_out, "Revoke this session or key").gives_nothing(),
+        Route::new("PUT /v1/me/password", Member, sessions::set_password, "Set a password, and end other sessions")
+            .takes::<NewPassword>()
+            .gives_nothing(),
+        Route::new("GET /v1/me", Member, me::show, "The member and their balance").gives::<members::Member>(200),
+        Route::new("GET /v1/me/ledger", Member, me::ledger, "Every change to the balance")
+            .options(PAGED)
+            .gives::<Ledger>(200),
+    ]
+}
+
+fn interviewing() -> Vec<Route> {
+    vec![
+        Route::new("GET /v1/topics", Member, interviews::topics, "The question bank's topics")
+            .options(&["language"])
+            .gives::<Topics>(200),
+        Route::new("POST /v1/interviews", Member, interviews::start, "Start an interview, for free")
+            .options(&["Idempotency-Key"])
+            .takes::<NewInterview>()
+            .gives::<Interview>(201),
+        Route::new("GET /v1/interviews", Member, interviews::list, "List interviews")
+            .options(PAGED)
+            .gives::<Interviews>(200),
+        Route::new("GET /v1/interviews/{id}", Member, interviews::show, "Read an interview").gives::<Interview>(200),
+        Route::new("DELETE /v1/interviews/{id}", Member, interviews::delete, "Erase it, and cancel a pending answer")
+            .gives_nothing(),
+        Route::new("PUT /v1/interviews/{id}/answers/{n}", Member, answers::submit, "Answer, for one token once graded")
+            .takes::<NewAnswer>()
+            .gives::<Status>(202)
+            .gives::<Status>(200),
+        Route::new(
+            "GET /v1/interviews/{id}/answers/{n}",
+            Member,
+            answers::status,
+            "Read or wait for an answer's status",
+        )
+        .options(&["wait"])
+        .gives::<Status>(200),
+        Route::new("GET /v1/interviews/{id}/events", Member, answers::events, "Each status as an `answer` event")
+            .gives_text(answers::EVENT_STREAM),
+    ]
+}
+
+fn practising() -> Vec<Route> {
+    vec![
+        Route::new("GET /v1/interviews/{id}/turns/{n}/hint", Member, practice::hint, "A hint").gives::<Hint>(200),
+        Route::new("POST /v1/interviews/{id}/turns/{n}/skip", Member, practice::skip, "Skip the current question")
+            .gives::<Interview>(200),
+        Route::new(
+            "POST /v1/interviews/{id}/turns/{n}/retake",
+            Member,
+            practice::retake,
+            "Ask it again, as a new turn",
+        )
+        .gives::<Interview>(200),
+        Route::new("POST /v1/interviews/{id}/end", Member, practice::end, "End early").gives::<Interview>(200),
+        Route::new("GET /v1/interviews/{id}/report", Member, practice::report, "How it went").gives::<Report>(200),
+        Route::new("GET /v1/me/progress", Member, me::progress, "Grades over time and by topic").gives::<Progress>(200),
+        Route::new("GET /v1/interviews/{id}/export", Member, exports::one, "An interview as a file")
+            .options(&["format"])
+            .gives::<Interview>(200)
+            .gives_text(exports::MARKDOWN),
+        Route::new("GET /v1/me/export", Member, exports::all, "Every interview as one file")
+            .options(&["format"])
+            .gives::<Interviews>(200)
+            .gives_text(exports::MARKDOWN),
+        Route::new("POST /v1/documents", Member, practice::read_document, "The text of a file, which is not stored")
+            .takes_file("application/pdf")
+            .takes_file("text/plain")
+            .gives::<Document>(200),
+    ]
+}

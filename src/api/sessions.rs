@@ -1,0 +1,60 @@
+//! Joining, signing in and out, and passwords.
+
+use std::time::Duration;
+
+use cookie::{Cookie, SameSite};
+
+use super::auth::COOKIE;
+use super::bodies::{Join, NewPassword, SignIn};
+use super::{App, Call, Reply, Site};
+use crate::accounts::{Access, SESSION_LIFETIME};
+use crate::error::{Error, Result};
+use crate::http::{Request, Response};
+
+pub fn join(call: &Call) -> Result<Reply> {
+    let Join { link, name, password } = call.body()?;
+    Reply::on(&call.app.passwords, move |app, request| {
+        signed_in(app, &request, app.accounts.join(&link, &name, &password)?)
+    })
+}
+
+pub fn sign_in(call: &Call) -> Result<Reply> {
+    match call.body()? {
+        SignIn { name: Some(name), password: Some(password), link: None } => {
+            Reply::on(&call.app.passwords, move |app, request| {
+                signed_in(app, &request, app.accounts.sign_in(&name, &password)?)
+            })
+        }
+        SignIn { name: None, password: None, link: Some(link) } => {
+            signed_in(call.app, call.request, call.app.accounts.sign_in_by_link(&link)?).map(Reply::Now)
+        }
+        _ => Err(Error::invalid("Give `name` and `password`, or `link`.")),
+    }
+}
+
+pub fn sign_out(call: &Call) -> Result<Reply> {
+    call.app.accounts.sign_out(call.caller().token)?;
+    Ok(Reply::Now(Response::empty(204).with_header("Set-Cookie", cookie(call.request, "", Duration::ZERO))))
+}
+
+pub fn set_password(call: &Call) -> Result<Reply> {
+    let (NewPassword { password, current_password }, caller) = (call.body()?, call.caller());
+    Reply::on(&call.app.passwords, move |app, _| {
+        app.accounts.set_password(caller.member, caller.token, current_password.as_deref(), &password)?;
+        Ok(Response::empty(204))
+    })
+}
+
+fn signed_in(app: &App, request: &Request, access: Access) -> Result<Response> {
+    // This brings any allowance, so that the balance shown is the one to spend.
+    let member = app.accounts.member(app.accounts.authenticate(crate::secret::digest(&access.token))?)?;
+    Ok(Response::json(201, &member).with_header("Set-Cookie", cookie(request, &access.token, SESSION_LIFETIME)))
+}
+
+fn cookie(request: &Request, token: &str, lifetime: Duration) -> String {
+    let cookie = Cookie::build((COOKIE, token)).path("/").http_only(true).same_site(SameSite::Strict);
+    cookie
+        .secure(Site::is_secure(request))
+        .max_age(cookie::time::Duration::seconds(lifetime.as_secs() as i64))
+        .to_string()
+}
