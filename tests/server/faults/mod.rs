@@ -1,0 +1,1 @@
+//! Crashes, freezes and failing stores.
