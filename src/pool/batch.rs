@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 use parking_lot::Mutex;
 
-const LARGEST_BATCH: usize = 128;
+pub const LARGEST_BATCH: usize = 128;
 
 pub struct Batcher<T> {
     items: Sender<T>,

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-pub use batch::Batcher;
+pub use batch::{Batcher, LARGEST_BATCH};
 pub use context::{RequestId, Scope};
 use crossbeam_channel::{Receiver, Sender};
 pub use periodic::repeat;

@@ -1,0 +1,167 @@
+//! Telling and reading statuses: memory, then Redis, then Postgres.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, timeout_at};
+use uuid::Uuid;
+use viva::cache::commands;
+use viva::error::{Error, Result};
+use viva::grading::{READ_QUEUE, SWEEP, TOO_MANY_READS};
+use viva::interview::{AnswerKey, Snapshot};
+use viva::store::answers::{self, Interest};
+
+use super::batch::{Batcher, Item};
+use super::stores::{Cache, Db};
+
+const NO_ANSWER: Error = Error::NotFound("answer");
+
+pub struct Board {
+    pub db: Db,
+    pub cache: Cache,
+    /// The attempt and the pending status of each job that this node holds.
+    pub held: Mutex<HashMap<AnswerKey, (i32, Snapshot)>>,
+    watchers: Mutex<HashMap<Uuid, Vec<mpsc::UnboundedSender<Snapshot>>>>,
+    reads: Batcher<AnswerKey, Snapshot>,
+    node: Uuid,
+}
+
+/// The statuses of one interview, as they are told.
+pub struct Watch {
+    pub news: mpsc::UnboundedReceiver<Snapshot>,
+    board: Arc<Board>,
+    interview: Uuid,
+}
+
+impl Board {
+    pub fn start(db: Db, cache: Cache, node: Uuid) -> Arc<Self> {
+        let board = Arc::new_cyclic(|board: &std::sync::Weak<Self>| {
+            let board = board.clone();
+            let reads =
+                Batcher::start(READ_QUEUE, move |batch| board.upgrade().expect("it outlives its reads").read(batch));
+            Self { db, cache, held: Mutex::default(), watchers: Mutex::default(), reads, node }
+        });
+        tokio::spawn(board.clone().listen());
+        board
+    }
+
+    pub async fn announce(&self, snapshots: &[Snapshot]) {
+        if !snapshots.is_empty() {
+            self.settle(snapshots);
+            self.cache.invoke::<()>(commands::tell(snapshots, Some(self.node))).await;
+            self.deliver(snapshots);
+        }
+    }
+
+    pub fn watch(self: &Arc<Self>, interview: Uuid) -> Watch {
+        let (sender, news) = mpsc::unbounded_channel();
+        self.watchers.lock().entry(interview).or_default().push(sender);
+        Watch { news, board: self.clone(), interview }
+    }
+
+    pub async fn status(self: &Arc<Self>, key: AnswerKey, wait: Duration) -> Result<Snapshot> {
+        if wait.is_zero() {
+            return self.current(key).await;
+        }
+        let (mut watch, deadline) = (self.watch(key.interview), Instant::now() + wait);
+        let mut latest = self.current(key).await?;
+        while latest.pending && Instant::now() < deadline {
+            match timeout_at(deadline.min(Instant::now() + SWEEP), watch.news.recv()).await {
+                Ok(Some(told)) if told.key == key && told.version > latest.version => latest = told,
+                Ok(_) => {}
+                Err(_) => latest = self.current(key).await?,
+            }
+        }
+        Ok(latest)
+    }
+
+    pub async fn stored(&self, interests: &[Interest]) -> Result<Vec<(usize, Snapshot)>> {
+        let found = self.db.all(answers::statuses(interests)).await?;
+        Ok(found.iter().map(|status| (status.index, status.snapshot(interests))).collect())
+    }
+
+    async fn current(&self, key: AnswerKey) -> Result<Snapshot> {
+        let held = self.held.lock().get(&key).map(|(_, pending)| pending.clone());
+        match held {
+            Some(pending) => Ok(pending),
+            None => self.reads.call(key, TOO_MANY_READS).await,
+        }
+    }
+
+    async fn read(self: Arc<Self>, batch: Vec<Item<AnswerKey, Snapshot>>) {
+        let keys: Vec<_> = batch.iter().map(|item| item.input).collect();
+        let lines = self.cache.query::<Vec<Option<String>>>(commands::read(&keys)).await;
+        let mut misses = Vec::new();
+        for (item, line) in batch.into_iter().zip(lines.unwrap_or_else(|| vec![None; keys.len()])) {
+            match line.as_deref().and_then(Snapshot::parse) {
+                Some(snapshot) => item.reply(Ok(snapshot)),
+                None => misses.push(item),
+            }
+        }
+        self.read_from_postgres(misses).await;
+    }
+
+    pub async fn read_from_postgres(&self, items: Vec<Item<AnswerKey, Snapshot>>) {
+        if items.is_empty() {
+            return;
+        }
+        let mut results = vec![Err(NO_ANSWER); items.len()];
+        match self.stored(&items.iter().map(|item| item.input.into()).collect::<Vec<_>>()).await {
+            Ok(found) => found.into_iter().for_each(|(index, snapshot)| results[index] = Ok(snapshot)),
+            Err(error) => results.fill(Err(error)),
+        }
+        self.cache.invoke::<()>(commands::tell(&results.iter().flatten().cloned().collect::<Vec<_>>(), None)).await;
+        items.into_iter().zip(results).for_each(|(item, result)| item.reply(result));
+    }
+
+    async fn listen(self: Arc<Self>) {
+        loop {
+            if let Ok(mut subscription) = self.cache.client.get_async_pubsub().await
+                && subscription.subscribe(commands::CHANNEL).await.is_ok()
+            {
+                let mut messages = subscription.into_on_message();
+                while let Some(message) = messages.next().await {
+                    let snapshots = commands::heard(message.get_payload_bytes(), self.node);
+                    self.settle(&snapshots);
+                    self.deliver(&snapshots);
+                }
+            }
+            tokio::time::sleep(viva::grading::TICK).await;
+        }
+    }
+
+    fn settle(&self, snapshots: &[Snapshot]) {
+        let mut held = self.held.lock();
+        for snapshot in snapshots {
+            if held.get(&snapshot.key).is_some_and(|(_, pending)| pending.version < snapshot.version) {
+                held.remove(&snapshot.key);
+            }
+        }
+    }
+
+    fn deliver(&self, snapshots: &[Snapshot]) {
+        let mut watchers = self.watchers.lock();
+        for snapshot in snapshots {
+            if let Some(senders) = watchers.get_mut(&snapshot.key.interview) {
+                senders.retain(|sender| sender.send(snapshot.clone()).is_ok());
+            }
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.news.close();
+        let mut watchers = self.board.watchers.lock();
+        if let Some(senders) = watchers.get_mut(&self.interview) {
+            senders.retain(|sender| !sender.is_closed());
+            if senders.is_empty() {
+                watchers.remove(&self.interview);
+            }
+        }
+    }
+}

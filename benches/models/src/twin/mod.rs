@@ -1,0 +1,87 @@
+//! The async twin: the interview API on tokio and axum.
+//!
+//! It makes the same round trips as viva, with the same SQL, Redis scripts, batches and pool sizes.
+//! What differs is that a task waits where viva parks a thread or a callback.
+
+mod batch;
+mod board;
+mod grading;
+mod leases;
+mod routes;
+mod stores;
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::serve::ListenerExt;
+use tokio::signal::unix::{SignalKind, signal};
+use uuid::Uuid;
+use viva::accounts::RecentLogins;
+use viva::api::AdminKey;
+use viva::cli::budget;
+use viva::cli::serve::Args;
+use viva::grading::{Grader, READ_QUEUE};
+use viva::store::answers::Holder;
+use viva::store::members::{self, Member};
+
+use self::batch::Batcher;
+use self::board::Board;
+use self::grading::Grading;
+use self::stores::{Cache, Db};
+use crate::model::Model;
+
+struct App {
+    db: Db,
+    board: Arc<Board>,
+    grading: Arc<Grading>,
+    submissions: Batcher<grading::Submission, viva::interview::Snapshot>,
+    lookups: Batcher<Uuid, Member>,
+    logins: RecentLogins,
+    admin_key: AdminKey,
+}
+
+pub fn run(mut args: Args, unbounded: bool) -> anyhow::Result<()> {
+    budget::fit(&mut args)?;
+    let open = args.stores.start()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    // In a task, so that accepting runs on the workers and not on one more thread.
+    let (database, redis_url) = (open.stores.database_url.clone(), open.stores.redis_url.clone());
+    runtime.block_on(runtime.spawn(serve(args, unbounded, database, redis_url)))?
+}
+
+async fn serve(args: Args, unbounded: bool, database_url: String, redis_url: String) -> anyhow::Result<()> {
+    let holder = Holder { node: Uuid::new_v4(), lease: args.lease, has_model: true };
+    let db = Db::open(&database_url, args.db_pool.saturating_sub(2).max(1)).await?;
+    let board = Board::start(db.clone(), Cache::open(&redis_url).await?, holder.node);
+    let grader = Grader::new(args.questions.bank(&args.stores)?, None);
+    let capacity = (!unbounded).then_some(args.llm.llm_workers + args.llm.llm_queue);
+    let results = Db::open(&database_url, 1).await?;
+    let (grading, submissions) =
+        Grading::start(holder, board.clone(), results, Model::new(&args.llm)?, grader, capacity);
+    tokio::spawn(leases::keep(grading.clone(), Db::open(&database_url, 1).await?));
+    let lookups = Batcher::start(READ_QUEUE, {
+        let db = db.clone();
+        move |batch| look_up(db.clone(), batch)
+    });
+    let admin_key = AdminKey::new(&args.stores.admin_key()?);
+    let app = App { db, board, grading, submissions, lookups, logins: RecentLogins::default(), admin_key };
+
+    let listener = viva::http::listen(args.listen).with_context(|| format!("cannot listen on {}", args.listen))?;
+    listener.set_nonblocking(true)?;
+    let mut terminate = signal(SignalKind::terminate())?;
+    println!("listening on http://{}", listener.local_addr()?);
+    let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|socket| socket.set_nodelay(true).unwrap_or(()));
+    tokio::select! {
+        served = axum::serve(listener, routes::router(app).into_make_service()) => Ok(served?),
+        _ = terminate.recv() => Ok(()),
+        _ = tokio::signal::ctrl_c() => Ok(()),
+    }
+}
+
+async fn look_up(db: Db, batch: Vec<batch::Item<Uuid, Member>>) {
+    let found = db.all(members::find(batch.iter().map(|item| item.input).collect())).await;
+    for item in batch {
+        let member = found.as_ref().map(|found| found.iter().find(|member| member.id == item.input).cloned());
+        item.reply(member.map_err(Clone::clone).and_then(|member| member.ok_or(viva::accounts::WRONG_KEY)));
+    }
+}

@@ -1,0 +1,184 @@
+//! The contract's API, as far as interviews and benchmarks need it.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::{Body, Bytes};
+use axum::extract::{DefaultBodyLimit, FromRequestParts, Path, State};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use futures_util::StreamExt;
+use serde::Serialize;
+use uuid::Uuid;
+use viva::accounts::{WRONG_KEY, new_member};
+use viva::api::bodies::{Enrolled, Health, Interviews, Ledger, NewMember, Topics};
+use viva::api::{self, decode};
+use viva::error::Error;
+use viva::grading::{FULL, SWEEP, TOO_MANY_READS};
+use viva::interview::{AnswerKey, Language, NewInterview};
+use viva::pool::RequestId;
+use viva::secret;
+use viva::store::answers::{self, Answer, Interest};
+use viva::store::{accounts, interviews, members};
+
+use super::App;
+
+type Shared = State<&'static App>;
+type Handled = Result<Reply, Reply>;
+
+const NO_INTERVIEW: Error = Error::NotFound("interview");
+
+pub fn router(app: App) -> Router {
+    Router::new()
+        .route("/healthz", get(async || json(200, &Health { status: "ok" })))
+        .route("/readyz", get(ready))
+        .route("/v1/admin/members", post(enrol))
+        .route("/v1/me", get(me))
+        .route("/v1/me/ledger", get(ledger))
+        .route("/v1/topics", get(topics))
+        .route("/v1/interviews", post(start).get(list))
+        .route("/v1/interviews/{id}", get(show))
+        .route("/v1/interviews/{id}/answers/{n}", get(status).put(submit))
+        .route("/v1/interviews/{id}/events", get(events))
+        .fallback(async || Reply::from(Error::NotFound("path")))
+        .layer(DefaultBodyLimit::max(decode::JSON_BYTES))
+        // It lives as long as the process, so requests need not count references to it.
+        .with_state(&*Box::leak(Box::new(app)))
+}
+
+async fn ready(app: Shared) -> Handled {
+    if app.grading.places.available_permits() == 0 { Err(FULL.into()) } else { json(200, &Health { status: "ok" }) }
+}
+
+async fn enrol(app: Shared, headers: HeaderMap, body: Bytes) -> Handled {
+    app.admin_key.check(header(&headers, "Authorization"))?;
+    let NewMember { name, tokens } = decode::json(&body)?;
+    let (member, access_token) = (new_member(&name, tokens)?, secret::generate());
+    app.db.all(members::create(&member)).await?;
+    app.db.all(accounts::add_token(member.id, secret::digest(&access_token), None)).await?;
+    json(201, &Enrolled { id: member.id, access_token })
+}
+
+async fn me(app: Shared, Caller(member): Caller) -> Handled {
+    json(200, &app.lookups.call(member, TOO_MANY_READS).await?)
+}
+
+async fn ledger(app: Shared, Caller(member): Caller, uri: Uri) -> Handled {
+    let page = decode::page(uri.query().unwrap_or_default())?;
+    json(200, &Ledger::new(app.db.all(members::ledger(member, page)).await?, page))
+}
+
+async fn topics(app: Shared, _: Caller) -> Handled {
+    json(200, &Topics::new(&app.grading.grader.bank, Language::English, true))
+}
+
+async fn start(app: Shared, Caller(member): Caller, headers: HeaderMap, body: Bytes) -> Handled {
+    let request: NewInterview = decode::json(&body)?;
+    let plan = request.plan(Uuid::new_v4(), &app.grading.grader.bank, true)?;
+    let once = decode::idempotency(header(&headers, "Idempotency-Key"), &request)?;
+    if let Some(started_at) = app.db.first(interviews::start(member, &plan, once.clone())).await? {
+        return json(201, &plan.started(started_at));
+    }
+    let earlier = app.db.first(interviews::started_by(member, once.ok_or(Error::Internal)?)).await?;
+    json(201, &earlier.ok_or(interviews::KEY_REUSED)?)
+}
+
+async fn list(app: Shared, Caller(member): Caller, uri: Uri) -> Handled {
+    let page = decode::page(uri.query().unwrap_or_default())?;
+    json(200, &Interviews::new(app.db.all(interviews::list(member, page)).await?, page))
+}
+
+async fn show(app: Shared, Caller(member): Caller, Path(id): Path<String>) -> Handled {
+    json(200, &app.db.first(interviews::find(member, decode::id(&id, "interview")?)).await?.ok_or(NO_INTERVIEW)?)
+}
+
+async fn submit(app: Shared, caller: Caller, path: Path<(String, String)>, body: Bytes) -> Handled {
+    let answer =
+        Answer { key: key(caller, &path)?, text: decode::answer_text(&body)?, request: Some(RequestId::random()) };
+    Ok(Reply(api::submit_reply(app.submissions.call(app.grading.submission(answer), FULL).await)))
+}
+
+async fn status(app: Shared, caller: Caller, path: Path<(String, String)>, uri: Uri) -> Handled {
+    let wait: Duration = decode::wait(uri.query().unwrap_or_default())?;
+    Ok(Reply(api::status_reply(app.board.status(key(caller, &path)?, wait).await)))
+}
+
+async fn events(State(app): Shared, Caller(member): Caller, Path(id): Path<String>) -> Result<Response, Reply> {
+    let interview = decode::id(&id, "interview")?;
+    let watch = app.board.watch(interview);
+    let latest = app.db.first(answers::latest_version(member, interview)).await?.ok_or(NO_INTERVIEW)?;
+    let interest = Interest { member, interview, n: None, since: (latest - 1).max(0) };
+    let state = (watch, interest, HashMap::new(), tokio::time::interval(SWEEP));
+    let events =
+        futures_util::stream::unfold(state, move |(mut watch, mut interest, mut sent, mut sweep)| async move {
+            let statuses: Vec<_> = tokio::select! {
+                told = watch.news.recv() => told.into_iter().collect(),
+                _ = sweep.tick() => {
+                    let stored = app.board.stored(&[interest]).await.unwrap_or_default();
+                    interest.since = stored.last().map_or(interest.since, |(_, newest)| newest.version);
+                    stored.into_iter().map(|(_, status)| status).collect()
+                }
+            };
+            let mut text = String::new();
+            for status in statuses {
+                let newest_sent: &mut i64 = sent.entry(status.key.n).or_default();
+                if status.version > *newest_sent {
+                    *newest_sent = status.version;
+                    text += &api::event(&status);
+                }
+            }
+            Some((text, (watch, interest, sent, sweep)))
+        });
+    let opening = futures_util::stream::iter(["retry: 1000\n\n".to_owned()]);
+    Ok(([("Content-Type", "text/event-stream")], Body::from_stream(opening.chain(events).map(Ok::<_, Infallible>)))
+        .into_response())
+}
+
+struct Caller(Uuid);
+
+impl FromRequestParts<&'static App> for Caller {
+    type Rejection = Reply;
+
+    async fn from_request_parts(request: &mut Parts, app: &&'static App) -> Result<Self, Reply> {
+        let token = decode::bearer(header(&request.headers, "Authorization"))?;
+        if let Some(member) = app.logins.get(&token) {
+            return Ok(Self(member));
+        }
+        let member = app.db.first(accounts::bearer(token)).await?.ok_or(WRONG_KEY)?.member;
+        app.logins.insert(token, member);
+        Ok(Self(member))
+    }
+}
+
+fn key(Caller(member): Caller, (id, n): &(String, String)) -> Result<AnswerKey, Error> {
+    Ok(AnswerKey { member, interview: decode::id(id, "interview")?, n: decode::turn_number(n)? })
+}
+
+fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+fn json(status: u16, body: &impl Serialize) -> Handled {
+    Ok(Reply(viva::http::Response::json(status, body)))
+}
+
+/// viva's own replies, so that both builds send the same documents.
+struct Reply(viva::http::Response);
+
+impl From<Error> for Reply {
+    fn from(error: Error) -> Self {
+        Self(api::problem(&error))
+    }
+}
+
+impl IntoResponse for Reply {
+    fn into_response(self) -> Response {
+        let head = Response::builder().status(self.0.status).header("X-Request-Id", RequestId::random().to_string());
+        let head = self.0.headers.iter().fold(head, |head, (name, value)| head.header(*name, &**value));
+        head.body(Body::from(self.0.body)).expect("viva's headers are valid")
+    }
+}
