@@ -1,6 +1,25 @@
-#[derive(clap::Args)]
-pub struct Args {}
+//! `viva chat` and `viva chat login`.
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+use crate::chat::{self, Settings, login};
+
+#[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Sign the bot in to Twitch or CHZZK, and store its tokens
+    Login(login::Settings),
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    match args.command {
+        Some(Command::Login(settings)) => login::run(&settings),
+        None => chat::run(args.settings),
+    }
 }
