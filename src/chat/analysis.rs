@@ -9,8 +9,8 @@ use serde::Serialize;
 use super::channel::{Channel, State};
 use super::event::Loss;
 use super::model::Insight;
-use super::output::Shown;
 use super::sample::{Hidden, Sample};
+use super::view::Shown;
 use super::window::{Batch, Counts, Window, is_spike};
 use super::words::{Term, median};
 
@@ -105,7 +105,9 @@ impl Channel {
     pub fn release(&self, state: &mut State, keep: usize) {
         loop {
             let overdue = state.analyses.waiting.len() > keep;
-            let Some(waiting) = state.analyses.waiting.pop_front_if(|it| overdue || it.outcome.is_some()) else { return };
+            let Some(waiting) = state.analyses.waiting.pop_front_if(|it| overdue || it.outcome.is_some()) else {
+                return;
+            };
             let Waiting { counts, batch, outcome, .. } = waiting;
             let (insight, note) = match outcome.unwrap_or_else(|| Err("it did not answer in time".into())) {
                 Ok(insight) => {

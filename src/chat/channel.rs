@@ -9,12 +9,12 @@ use parking_lot::Mutex;
 
 use super::Run;
 use super::analysis::Analyses;
-use super::bot::Questions;
 use super::event::{self, Event, Gap, Line, Loss};
-use super::output::{Dropped, Shown};
+use super::questions::Questions;
 use super::sample::{Hidden, fingerprint};
 use super::source::Source;
 use super::timeline::Timeline;
+use super::view::{Dropped, Shown};
 use super::window::{Tally, Window};
 
 /// A repeat is known for at least this many lines.
@@ -37,8 +37,10 @@ pub struct State {
     pub questions: Questions,
     pub total: Tally,
     pub gaps: VecDeque<Gap>,
+    pub gap_count: u64,
     /// Since when, and why, the chat is not being read.
     outage: Option<(Timestamp, String)>,
+    complaint: String,
     losses: BTreeMap<Loss, u64>,
     seen: [HashSet<u64>; 2],
     closed: bool,
@@ -60,6 +62,8 @@ impl Channel {
             questions: Questions::default(),
             total: Tally::default(),
             gaps: VecDeque::new(),
+            gap_count: 0,
+            complaint: String::new(),
             outage: None,
             losses: BTreeMap::new(),
             seen: Default::default(),
@@ -83,7 +87,7 @@ impl Channel {
             Event::Deletion(deletion) => {
                 self.emit(state, &deletion);
                 let hidden = Hidden::new(&deletion);
-                state.window.batch.hide(hidden);
+                state.window.hide(&deletion);
                 state.analyses.hide(hidden);
                 state.questions.hide(hidden);
                 state.timeline.hide(match hidden {
@@ -97,6 +101,7 @@ impl Channel {
                     state.gaps.pop_front();
                 }
                 state.gaps.push_back(gap);
+                state.gap_count += 1;
             }
             Event::Unreadable => state.lose(Loss::Unreadable, 1),
         }
@@ -106,11 +111,19 @@ impl Channel {
         self.run.output.emit(&self.name, body, |loss| state.lose(loss, 1));
     }
 
+    /// Warns once for each cause, so a channel that is offline all night does not fill the screen.
+    pub fn complain(&self, error: &anyhow::Error) {
+        let cause = format!("{error:#}");
+        let is_new = std::mem::replace(&mut self.state.lock().complaint, cause.clone()) != cause;
+        log::log!(if is_new { log::Level::Warn } else { log::Level::Debug }, "{}: {cause}; still trying", self.name);
+    }
+
     pub fn begin_gap(&self, since: Timestamp, reason: &str) {
         self.state.lock().outage.get_or_insert_with(|| (since, reason.into()));
     }
 
     pub fn end_gap(self: &Arc<Self>) {
+        self.state.lock().complaint.clear();
         let outage = self.state.lock().outage.take();
         if let Some((start, reason)) = outage {
             self.accept(Event::Gap(Gap { start, end: event::now(), reason }));

@@ -10,12 +10,11 @@ use anyhow::ensure;
 
 use super::channel::Channel;
 use super::event::{Loss, now};
-use super::export::{self, Summary};
+use super::export;
+use super::highlight::Summary;
 use super::model::MINUTE;
 use super::source::Platform;
-use super::{Run, TICK, chzzk, spawn, twitch};
-
-const MOST_CHANNELS: usize = 100;
+use super::{MOST_CHANNELS, Run, TICK, chzzk, spawn, twitch};
 
 pub fn run(run: &Arc<Run>) -> anyhow::Result<()> {
     let sources: BTreeSet<_> = run.settings.channels.iter().collect();

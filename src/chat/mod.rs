@@ -2,7 +2,7 @@
 //!
 //! - `socket` is a channel's IO thread; [`twitch`] and [`chzzk`] are the protocols that it speaks.
 //! - `channel` takes each line into memory and never waits: `window` and `timeline` count it, and `output` queues it.
-//! - `analysis` and `bot` call the model on the pool, and release the results in order.
+//! - `analysis` and `questions` call the model on the pool, and release the results in order.
 //! - `live` and `replay` drive all that, on the clock or on recorded time. `export` and `report` write the files.
 
 mod account;
@@ -12,11 +12,13 @@ mod channel;
 pub mod chzzk;
 pub mod event;
 mod export;
+mod highlight;
 mod limit;
 mod live;
 pub mod login;
 mod model;
 mod output;
+mod questions;
 mod replay;
 mod report;
 mod sample;
@@ -26,6 +28,7 @@ mod socket;
 pub mod source;
 mod timeline;
 pub mod twitch;
+mod view;
 mod web;
 mod window;
 mod words;
@@ -40,6 +43,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// How long any thread may go without looking at its timers and the stop flag.
 const TICK: Duration = Duration::from_millis(50);
+/// As many as Twitch lets one account join.
+const MOST_CHANNELS: usize = 100;
 
 /// What every thread of one run shares.
 struct Run {

@@ -9,12 +9,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use serde::Serialize;
 
-use super::event::{self, Deletion, Gap, Kind, Line, Loss};
+use super::event::Loss;
 use super::sink::Sink;
+use super::view::{Shown, Tagged};
 use super::{Settings, TICK};
 use crate::text;
 
@@ -24,36 +23,9 @@ const RECORDING_BYTES: usize = 16 << 20;
 const RESERVE_BYTES: usize = 2 << 20;
 const LAST_WAIT: Duration = Duration::from_secs(5);
 
-/// An event that can be printed.
-pub trait Shown: Serialize {
-    const EVENT: &str;
-    /// Whether it is part of the chat itself, and so of a recording.
-    const RECORDED: bool = false;
-    const RESERVE: usize = RESERVE_BYTES;
-
-    fn at(&self) -> Timestamp {
-        event::now()
-    }
-    /// Its lines in the live view.
-    fn view(&self) -> Vec<String>;
-}
-
-#[derive(Serialize)]
-pub struct Tagged<'a, T> {
-    event: &'static str,
-    channel: &'a str,
-    #[serde(flatten)]
-    body: &'a T,
-}
-
-impl<'a, T: Shown> Tagged<'a, T> {
-    pub fn new(channel: &'a str, body: &'a T) -> Self {
-        Self { event: T::EVENT, channel, body }
-    }
-}
-
 pub struct Output {
     json: bool,
+    quiet: bool,
     /// Whether a reader may take as long as it likes, as a pager does.
     patient: bool,
     zone: TimeZone,
@@ -69,6 +41,7 @@ impl Output {
         };
         Ok(Self {
             json: settings.json,
+            quiet: settings.quiet,
             patient: settings.replay.is_some(),
             zone: TimeZone::system(),
             screen: Sink::start("output", io::stdout())?,
@@ -80,13 +53,19 @@ impl Output {
         thread_local!(static BUFFER: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) });
         BUFFER.with_borrow_mut(|buffer| {
             let recording = self.recording.as_ref().filter(|_| T::RECORDED);
+            let printed = !(self.quiet && T::FLOODS);
+            let reserve = if T::FLOODS { 0 } else { RESERVE_BYTES };
             buffer.clear();
-            if self.json || recording.is_some() {
+            if (printed && self.json) || recording.is_some() {
                 serde_json::to_writer(&mut *buffer, &Tagged::new(channel, body)).expect("events have string keys");
+                escape_for_terminals(buffer);
                 buffer.push(b'\n');
             }
-            if recording.is_some_and(|recording| !recording.push(buffer, RECORDING_BYTES + T::RESERVE)) {
+            if recording.is_some_and(|recording| !recording.push(buffer, RECORDING_BYTES + reserve)) {
                 lost(Loss::Recording);
+            }
+            if !printed {
+                return;
             }
             if !self.json {
                 buffer.clear();
@@ -96,7 +75,7 @@ impl Output {
                     let _ = writeln!(buffer, "{time:.0} {label} {}", text::printable(&line));
                 }
             }
-            if !self.screen.push(buffer, SCREEN_BYTES + T::RESERVE) {
+            if !self.screen.push(buffer, SCREEN_BYTES + reserve) {
                 lost(Loss::Output);
             }
         });
@@ -130,6 +109,22 @@ impl Output {
     }
 }
 
+/// JSON may hold DEL, the C1 controls and Unicode's line separators as they are. A terminal would obey them.
+fn escape_for_terminals(json: &mut Vec<u8>) {
+    // In UTF-8, each of them starts with one of these bytes.
+    if memchr::memchr3(0x7f, 0xc2, 0xe2, json).is_none() {
+        return;
+    }
+    let raw = std::mem::take(json);
+    for c in String::from_utf8_lossy(&raw).chars() {
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+            let _ = write!(json, "\\u{:04x}", u32::from(c));
+        } else {
+            json.extend_from_slice(c.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+    }
+}
+
 fn open_recording(path: &Path) -> io::Result<File> {
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
     // A crash can leave half a line, which must not take the next one with it.
@@ -141,70 +136,4 @@ fn open_recording(path: &Path) -> io::Result<File> {
         file.write_all(b"\n")?;
     }
     Ok(file)
-}
-
-impl Shown for Line<'_> {
-    const EVENT: &'static str = "message";
-    const RECORDED: bool = true;
-    const RESERVE: usize = 0;
-
-    fn at(&self) -> Timestamp {
-        self.at
-    }
-
-    fn view(&self) -> Vec<String> {
-        let said = format!("<{}> {}", self.user.as_deref().unwrap_or("anonymous"), self.text);
-        // The mark comes first, where a viewer cannot type it.
-        vec![match (self.kind, self.amount) {
-            (Kind::Chat, _) => said,
-            (kind, Some(amount)) => format!("[{kind:?} {amount}] {said}"),
-            (kind, None) => format!("[{kind:?}] {said}"),
-        }]
-    }
-}
-
-impl Shown for Deletion {
-    const EVENT: &str = "deletion";
-    const RECORDED: bool = true;
-
-    fn at(&self) -> Timestamp {
-        self.at
-    }
-
-    fn view(&self) -> Vec<String> {
-        let what = match (&self.id, &self.user_id) {
-            (Some(_), _) => "a line was hidden",
-            (None, Some(_)) => "a viewer's lines were hidden",
-            (None, None) => "the chat was cleared",
-        };
-        vec![format!("-- {what}")]
-    }
-}
-
-impl Shown for Gap {
-    const EVENT: &str = "gap";
-    const RECORDED: bool = true;
-
-    fn at(&self) -> Timestamp {
-        self.end
-    }
-
-    fn view(&self) -> Vec<String> {
-        vec![format!("-- gap of {:.1} s: {}", self.end.duration_since(self.start).as_secs_f64(), self.reason)]
-    }
-}
-
-#[derive(Serialize)]
-pub struct Dropped {
-    pub what: Loss,
-    pub count: u64,
-    pub reason: &'static str,
-}
-
-impl Shown for Dropped {
-    const EVENT: &str = "dropped";
-
-    fn view(&self) -> Vec<String> {
-        vec![format!("-- {}: {}", self.reason, self.count)]
-    }
 }

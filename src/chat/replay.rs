@@ -13,12 +13,12 @@ use serde::Deserialize;
 
 use super::channel::Channel;
 use super::event::{Event, Loss, moment};
-use super::export::{self, Summary};
+use super::export;
+use super::highlight::Summary;
 use super::source::Source;
-use super::{Run, TICK};
+use super::{MOST_CHANNELS, Run, TICK};
 
 const LINE_BYTES: u64 = 1 << 20;
-const MOST_CHANNELS: usize = 100;
 const WARNINGS: u64 = 5;
 
 #[derive(Deserialize)]
@@ -39,6 +39,9 @@ struct Track {
 pub fn run(run: &Arc<Run>, path: &Path) -> anyhow::Result<()> {
     let mut tracks = BTreeMap::new();
     read(run, path, &mut tracks).with_context(|| format!("cannot replay {}", path.display()))?;
+    if run.stopping() {
+        log::warn!("the replay was interrupted, so its results cover only part of the recording");
+    }
     let mut summaries = Vec::new();
     for Track { channel, start, last } in tracks.values() {
         // A last window of a moment's length would show a rate that the chat never had.

@@ -5,7 +5,7 @@ use jiff::tz::TimeZone;
 
 use super::analysis::{Analysis, listed};
 use super::event::moment;
-use super::export::{Highlight, Summary, position};
+use super::highlight::{Highlight, Summary, position};
 use super::window::Tally;
 use crate::text;
 
@@ -33,24 +33,30 @@ pub fn page(summaries: &[Summary], stream_start: Option<Timestamp>) -> String {
 }
 
 fn section(number: usize, summary: &Summary, clock: &Clock) -> String {
-    let Summary { channel, total, plot, highlights, analyses, gaps } = summary;
+    let Summary { channel, total, plot, highlights, analyses, gaps, gap_count } = summary;
     let heading = format!("<h2>{}</h2>", safe(&channel.name));
     let (Some((&first, _)), Some((&last, _))) = (plot.points.first_key_value(), plot.points.last_key_value()) else {
-        return format!("{heading}<p>No chat was seen. {}</p>\n", gaps.last().map_or(String::new(), |it| safe(&it.reason)));
+        return format!(
+            "{heading}<p>No chat was seen. {}</p>\n",
+            gaps.last().map_or(String::new(), |it| safe(&it.reason))
+        );
     };
     let Tally { messages, laughs, donations, subscriptions } = total;
-    let began = moment(first * plot.step_millis).to_zoned(clock.zone.clone()).strftime("%Y-%m-%d %H:%M %Z");
+    let began = clock.zone.to_datetime(moment(first * plot.step_millis)).strftime("%Y-%m-%d %H:%M local time");
     let times = if clock.stream_start.is_some() { " Times are positions in the video." } else { "" };
     let described = analyses.iter().any(|it| it.model_used) || highlights.iter().any(|it| it.summary.is_some());
     let source = if described { "A model wrote the summaries." } else { "No model was used." };
     let best = joined(highlights, |highlight| item(number, highlight, clock));
-    let best = if best.is_empty() { "<p>The chat never rose far above its usual.</p>".into() } else { format!("<ol>{best}</ol>") };
+    let best = if best.is_empty() {
+        "<p>The chat never rose far above its usual.</p>".into()
+    } else {
+        format!("<ol>{best}</ol>")
+    };
     format!(
         "{heading}<p>Messages: {messages} · laughing: {laughs} · donations: {donations} · subscriptions: \
-         {subscriptions} · gaps: {}</p><p class=soft>From {began}.{times} {source}</p>\n{}\n\
+         {subscriptions} · gaps: {gap_count}</p><p class=soft>From {began}.{times} {source}</p>\n{}\n\
          <h3>Highlights</h3>{best}\n<details><summary>The last {} windows</summary><table>\
          <tr><th>Start<th>Messages<th>Laughing<th>What was said\n{}</table></details>\n",
-        gaps.len(),
         figure(number, summary, (first * plot.step_millis, (last + 1) * plot.step_millis), clock),
         analyses.len(),
         joined(analyses, |analysis| row(analysis, clock)),
@@ -74,7 +80,9 @@ fn figure(number: usize, summary: &Summary, (from, to): (i64, i64), clock: &Cloc
     let band = |class: &str, start: Timestamp, end: Timestamp, title: &str| {
         let (left, height) = (x(start.as_millisecond()), BOTTOM - TOP);
         let width = (x(end.as_millisecond()) - left).max(3.0);
-        format!("<rect class={class} x={left:.1} y={TOP} width={width:.1} height={height}><title>{title}</title></rect>")
+        format!(
+            "<rect class={class} x={left:.1} y={TOP} width={width:.1} height={height}><title>{title}</title></rect>"
+        )
     };
     let axes = joined(0..=4, |n: i32| {
         let (rate, at) = (ceiling * f64::from(n) / 4.0, from + (to - from) * i64::from(n) / 4);
@@ -137,7 +145,8 @@ fn row(Analysis { counts, insight, spike, .. }: &Analysis, clock: &Clock) -> Str
 
 impl Clock {
     fn name(&self, at: Timestamp) -> String {
-        self.stream_start.map_or_else(|| format!("{:.0}", self.zone.to_datetime(at).time()), |start| position(start, at))
+        self.stream_start
+            .map_or_else(|| format!("{:.0}", self.zone.to_datetime(at).time()), |start| position(start, at))
     }
 }
 

@@ -24,6 +24,9 @@ pub struct Settings {
     /// Print one JSON object a line
     #[arg(long, env = "VIVA_JSON", value_parser = BoolishValueParser::new())]
     pub json: bool,
+    /// Print the results, but not the chat itself
+    #[arg(long, env = "VIVA_QUIET", value_parser = BoolishValueParser::new())]
+    pub quiet: bool,
     /// Append the chat to this file, for --replay
     #[arg(long, env = "VIVA_RECORD", value_name = "FILE", conflicts_with = "replay")]
     pub record: Option<PathBuf>,

@@ -42,7 +42,8 @@ pub struct Link {
     socket: WebSocket<MaybeTlsStream<TcpStream>>,
     pub channel: Arc<Channel>,
     pub joined: bool,
-    last_heard: Instant,
+    /// Where a gap would begin if the connection ended now.
+    pub last_heard: Instant,
 }
 
 /// Returns when the run stops, or when the channel turns out not to be there.
@@ -68,9 +69,8 @@ pub fn follow<P: Protocol>(channel: &Arc<Channel>, mut protocol: P) {
             retry = FIRST_RETRY;
         }
         drop(joined);
-        let wait = retry.mul_f64(0.5 + fastrand::f64() / 2.0);
-        log::warn!("{}: {error:#}; trying again in {:.1} s", channel.name, wait.as_secs_f64());
-        if !channel.run.pause(wait) {
+        channel.complain(&error);
+        if !channel.run.pause(retry.mul_f64(0.5 + fastrand::f64() / 2.0)) {
             return;
         }
         retry = LAST_RETRY.min(retry * 2);
@@ -95,10 +95,12 @@ impl Link {
         let config = WebSocketConfig::default().read_buffer_size(32 << 10);
         let config = config.max_message_size(Some(MESSAGE_BYTES)).max_frame_size(Some(MESSAGE_BYTES));
         let connector = if url.scheme() == "wss" { Connector::Rustls(tls::CLIENT.clone()) } else { Connector::Plain };
-        let (socket, _) = tungstenite::client_tls_with_config(request, stream, Some(config), Some(connector))
-            .map_err(|error| match error {
-                HandshakeError::Interrupted(_) => anyhow!("{host} did not finish the handshake in time"),
-                HandshakeError::Failure(error) => anyhow!("cannot connect to {host}: {error}"),
+        let (socket, _) =
+            tungstenite::client_tls_with_config(request, stream, Some(config), Some(connector)).map_err(|error| {
+                match error {
+                    HandshakeError::Interrupted(_) => anyhow!("{host} did not finish the handshake in time"),
+                    HandshakeError::Failure(error) => anyhow!("cannot connect to {host}: {error}"),
+                }
             })?;
         handle.set_read_timeout(Some(TICK))?;
         Ok(Self { socket, channel: channel.clone(), joined: false, last_heard: Instant::now() })

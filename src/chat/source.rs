@@ -49,7 +49,10 @@ fn from_url(text: &str) -> Result<(Platform, String), &'static str> {
             Ok((Platform::Chzzk, path.into_iter().find(|segment| is_chzzk_id(segment)).unwrap_or_default().into()))
         }
         ("twitch.tv", ["videos" | "directory", ..]) => Err("that is not a channel's URL: expected twitch.tv/NAME"),
-        ("twitch.tv", ["popout", "moderator", name, ..] | ["popout" | "moderator" | "embed", name, ..] | [name, ..])
+        (
+            "twitch.tv",
+            ["popout", "moderator", name, ..] | ["popout" | "moderator" | "embed", name, ..] | [name, ..],
+        )
         | ("dashboard.twitch.tv", ["u", name, ..]) => Ok((Platform::Twitch, (*name).into())),
         _ => Err(EXPECTED),
     }

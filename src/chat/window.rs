@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::event::{Kind, Line};
+use super::event::{Deletion, Kind, Line};
 use super::sample::{Hidden, Quote, Sample, fingerprint};
 use super::words::{self, Term, Words};
 
@@ -17,6 +17,7 @@ pub struct Window {
     pub tally: Tally,
     pub batch: Batch,
     chatters: HashSet<u64>,
+    moderated: HashSet<u64>,
     words: Words,
 }
 
@@ -49,26 +50,39 @@ pub struct Counts {
 impl Window {
     pub fn new(start: Timestamp, sample: usize) -> Self {
         let batch = Batch { lines: Sample::new(sample), questions: Sample::new(QUESTIONS) };
-        Self { start, tally: Tally::default(), batch, chatters: HashSet::new(), words: Words::default() }
+        Self {
+            start,
+            tally: Tally::default(),
+            batch,
+            chatters: HashSet::new(),
+            moderated: HashSet::new(),
+            words: Words::default(),
+        }
     }
 
     /// Returns what the line counted for.
     pub fn add(&mut self, line: &Line) -> Tally {
+        let author = fingerprint(line.author());
         let tally = Tally {
             messages: 1,
-            laughs: self.words.count(line).into(),
+            laughs: self.words.count(line, author).into(),
             donations: (line.kind == Kind::Donation).into(),
             subscriptions: (line.kind == Kind::Subscription).into(),
         };
         self.tally += tally;
         if self.chatters.len() < MOST_CHATTERS {
-            self.chatters.insert(fingerprint(line.author()));
+            self.chatters.insert(author);
         }
         self.batch.lines.offer(|| Quote::new(line));
         if words::is_question(&line.text) {
             self.batch.questions.offer(|| Quote::new(line));
         }
         tally
+    }
+
+    pub fn hide(&mut self, deletion: &Deletion) {
+        self.batch.hide(Hidden::new(deletion));
+        self.moderated.extend(deletion.user_id.as_deref().map(fingerprint).filter(|it| self.chatters.contains(it)));
     }
 
     pub fn close(self, end: Timestamp) -> (Counts, Batch) {
@@ -79,8 +93,8 @@ impl Window {
             tally: self.tally,
             per_second: rounded(self.tally.messages as f64 / seconds),
             chatters: self.chatters.len(),
-            terms: self.words.terms.top(2),
-            emotes: self.words.emotes.top(1),
+            terms: self.words.terms.top(2, &self.moderated),
+            emotes: self.words.emotes.top(1, &self.moderated),
         };
         (counts, self.batch)
     }

@@ -1,7 +1,7 @@
 //! What counting can tell from a line's words.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
@@ -23,9 +23,17 @@ pub struct Words {
 #[derive(Default)]
 pub struct Counter(HashMap<Box<str>, Votes>);
 
+#[derive(Clone, Copy)]
+struct Voter {
+    line: u64,
+    author: u64,
+}
+
 struct Votes {
     count: u64,
     last_line: u64,
+    /// Set while only one viewer has used the term.
+    only_author: Option<u64>,
 }
 
 #[derive(Clone, Serialize)]
@@ -36,8 +44,9 @@ pub struct Term {
 
 impl Words {
     /// Counts a line's terms and emotes, and says whether it laughs.
-    pub fn count(&mut self, line: &Line) -> bool {
+    pub fn count(&mut self, line: &Line, author: u64) -> bool {
         self.lines += 1;
+        let voter = Voter { line: self.lines, author };
         let mut laughs = false;
         let mut text = Cow::Borrowed(&*line.text);
         if !text.is_ascii() {
@@ -45,12 +54,13 @@ impl Words {
                 text = text.nfc().collect();
             }
             for emoji in text.matches(is_emoji) {
-                self.emotes.add(emoji, self.lines);
+                self.emotes.add(emoji, voter);
             }
-            laughs = text.contains(['ㅋ', '😂', '🤣', '😆']) || ["ㅎㅎ", "하하", "크크"].iter().any(|s| text.contains(s));
+            laughs =
+                text.contains(['ㅋ', '😂', '🤣', '😆']) || ["ㅎㅎ", "하하", "크크"].iter().any(|s| text.contains(s));
         }
         for emote in &line.emotes {
-            self.emotes.add(emote, self.lines);
+            self.emotes.add(emote, voter);
         }
         // CHZZK writes emotes as `{:name:}`, often with no space around them.
         for token in text.split(|c: char| c.is_whitespace() || c == '{' || c == '}') {
@@ -69,7 +79,7 @@ impl Words {
             if is_laugh(&self.lowered) {
                 laughs = true;
             } else if !is_filler(&self.lowered) && !is_emote() {
-                self.terms.add(&self.lowered, self.lines);
+                self.terms.add(&self.lowered, voter);
             }
         }
         laughs
@@ -77,15 +87,16 @@ impl Words {
 }
 
 impl Counter {
-    fn add(&mut self, term: &str, line: u64) {
+    fn add(&mut self, term: &str, Voter { line, author }: Voter) {
         if let Some(votes) = self.0.get_mut(term) {
             votes.count += u64::from(votes.last_line != line);
             votes.last_line = line;
+            votes.only_author = votes.only_author.filter(|&only| only == author);
         } else if term.len() <= TERM_BYTES {
             if self.0.len() >= DISTINCT_TERMS {
                 self.forget_the_rarer_half();
             }
-            self.0.insert(term.into(), Votes { count: 1, last_line: line });
+            self.0.insert(term.into(), Votes { count: 1, last_line: line, only_author: Some(author) });
         }
     }
 
@@ -98,9 +109,11 @@ impl Counter {
         self.0.retain(|_, votes| votes.count > middle);
     }
 
-    /// The ten commonest among those seen at least `least` times.
-    pub fn top(&self, least: u64) -> Vec<Term> {
-        let mut terms: Vec<_> = self.0.iter().filter(|(_, votes)| votes.count >= least).collect();
+    /// The ten commonest among those seen at least `least` times, without those that only a moderated viewer used.
+    pub fn top(&self, least: u64, moderated: &HashSet<u64>) -> Vec<Term> {
+        let stands =
+            |votes: &Votes| votes.count >= least && votes.only_author.is_none_or(|it| !moderated.contains(&it));
+        let mut terms: Vec<_> = self.0.iter().filter(|(_, votes)| stands(votes)).collect();
         terms.sort_unstable_by_key(|&(text, votes)| (std::cmp::Reverse(votes.count), text));
         terms.into_iter().take(10).map(|(text, votes)| Term { text: text.clone(), count: votes.count }).collect()
     }
@@ -114,7 +127,8 @@ pub fn median(values: impl Iterator<Item = u64>) -> u64 {
 
 /// A row of question marks is surprise, not a question.
 pub fn is_question(text: &str) -> bool {
-    let asked = text.trim_end().ends_with(['?', '？']) || text.ends_with("나요") || text.ends_with("까요");
+    let text = text.trim_end();
+    let asked = text.ends_with(['?', '？']) || text.ends_with("나요") || text.ends_with("까요");
     asked && text.chars().filter(|c| c.is_alphabetic()).nth(3).is_some()
 }
 

@@ -8,7 +8,7 @@ pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    settings: Settings,
+    settings: Box<Settings>,
 }
 
 #[derive(clap::Subcommand)]
@@ -20,6 +20,6 @@ enum Command {
 pub fn run(args: Args) -> anyhow::Result<()> {
     match args.command {
         Some(Command::Login(settings)) => login::run(&settings),
-        None => chat::run(args.settings),
+        None => chat::run(*args.settings),
     }
 }

@@ -3,8 +3,9 @@
 mod frames;
 
 use std::sync::{Arc, Weak};
+use std::time::Instant;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, bail};
 pub use frames::{Frame, decode};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -20,21 +21,25 @@ use super::{TICK, spawn};
 struct Chzzk {
     lookup: Arc<Lookup>,
     chat_id: String,
+    /// When a look-up last gave `chat_id`.
+    confirmed: Instant,
     attempts: usize,
 }
 
 struct Lookup {
     channel: Arc<Channel>,
     web: Web,
-    /// The chat id as last seen. Each broadcast has a new one, and the old socket just falls silent.
-    latest: Mutex<Option<String>>,
+    /// The chat id as last seen, and when. Each broadcast has a new one, and the old socket just falls silent.
+    latest: Mutex<Option<(String, Instant)>>,
 }
 
 pub(super) fn follow(channel: &Arc<Channel>) {
     let web = Web::new(channel.run.settings.services.server_timeout);
     let lookup = Arc::new(Lookup { channel: channel.clone(), web, latest: Mutex::new(None) });
     match start_side_threads(channel, Arc::downgrade(&lookup)) {
-        Ok(()) => socket::follow(channel, Chzzk { lookup, chat_id: String::new(), attempts: 0 }),
+        Ok(()) => {
+            socket::follow(channel, Chzzk { lookup, chat_id: String::new(), confirmed: Instant::now(), attempts: 0 })
+        }
         Err(error) => log::error!("{}: cannot start a thread: {error}", channel.name),
     }
 }
@@ -47,7 +52,7 @@ fn start_side_threads(channel: &Arc<Channel>, lookup: Weak<Lookup>) -> std::io::
             && let Some(lookup) = lookup.upgrade()
         {
             if let Err(error) = lookup.chat_id() {
-                log::debug!("{}: {error:#}", lookup.channel.name);
+                lookup.channel.complain(&error);
             }
         }
     })?;
@@ -99,7 +104,8 @@ impl Lookup {
         }
         let status = &answer.accepted().context("cannot look up the channel")?["content"];
         let chat_id = status["chatChannelId"].as_str().filter(|id| !id.is_empty()).context(why_no_chat(status))?;
-        Ok(self.latest.lock().insert(chat_id.into()).clone())
+        *self.latest.lock() = Some((chat_id.into(), Instant::now()));
+        Ok(chat_id.into())
     }
 }
 
@@ -120,9 +126,11 @@ impl Protocol for Chzzk {
 
     fn prepare(&mut self) -> anyhow::Result<(Url, Vec<String>)> {
         self.chat_id = self.lookup.chat_id()?;
+        self.confirmed = Instant::now();
         let id: String = form_urlencoded::byte_serialize(self.chat_id.as_bytes()).collect();
         let path = format!("/nng_main/v1/chats/access-token?channelId={id}&chatType=STREAMING");
-        let answer = self.lookup.get("comm-api.game.naver.com", &path)?.accepted().context("cannot get a chat token")?;
+        let answer =
+            self.lookup.get("comm-api.game.naver.com", &path)?.accepted().context("cannot get a chat token")?;
         let body = json!({"uid": null, "devType": 2001, "accTkn": answer["content"]["accessToken"], "auth": "READ"});
         let join = json!({"ver": "2", "cmd": 100, "svcid": "game", "cid": self.chat_id, "tid": 1, "bdy": body});
         // Any of the hosts serves any chat, so each attempt takes the next.
@@ -147,8 +155,15 @@ impl Protocol for Chzzk {
         Ok(())
     }
 
-    fn tick(&mut self, _: &mut Link) -> anyhow::Result<()> {
-        ensure!(self.lookup.latest.lock().as_ref() == Some(&self.chat_id), "a new broadcast began");
+    fn tick(&mut self, link: &mut Link) -> anyhow::Result<()> {
+        match &*self.lookup.latest.lock() {
+            Some((chat_id, seen)) if *chat_id == self.chat_id => self.confirmed = *seen,
+            _ => {
+                // The old socket still answers pings, but chat may have been missed since that look-up.
+                link.last_heard = link.last_heard.min(self.confirmed);
+                bail!("a new broadcast began");
+            }
+        }
         Ok(())
     }
 }

@@ -19,8 +19,13 @@ use super::source::Platform;
 /// Twitch allows 20 logins and 20 joins in 10 s.
 static LOGINS: Limit = Limit::new(20, Duration::from_secs(11));
 
-const BAD_LOGIN: [&str; 5] =
-    ["Login authentication failed", "Improperly formatted auth", "Login unsuccessful", "Error logging in", "Invalid NICK"];
+const BAD_LOGIN: [&str; 5] = [
+    "Login authentication failed",
+    "Improperly formatted auth",
+    "Login unsuccessful",
+    "Error logging in",
+    "Invalid NICK",
+];
 
 struct Twitch {
     channel: Arc<Channel>,

@@ -1,0 +1,150 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+use tungstenite::Message;
+
+use crate::fake::{Peer, chzzk_frame, chzzk_line, chzzk_lookup, privmsg};
+use crate::rig::{CHZZK, Rig, Viva, column, events};
+
+#[test]
+fn a_reconnect_keeps_the_state_drops_repeats_and_reports_the_gap() {
+    let rig = Rig::new();
+    let viva = rig.start("https://www.twitch.tv/Demo --window 1h");
+    let mut first = rig.twitch.accept().twitch();
+    first.send(format!(":tmi.twitch.tv RECONNECT\r\n{}", privmsg(1, "ann", "before")));
+    let mut second = rig.twitch.accept().twitch();
+    second.send(privmsg(1, "ann", "before") + &privmsg(2, "bo", "after"));
+    assert_eq!(viva.next("message")["text"], "before");
+    assert_eq!(viva.next("gap")["reason"], "Twitch asked for a new connection");
+    let after = viva.next("message");
+    assert_eq!([&after["channel"], &after["user"], &after["text"]], ["twitch:demo", "bo", "after"]);
+    assert_eq!(events(&viva.stop(), "analysis")[0]["messages"], 2);
+}
+
+#[test]
+fn a_new_broadcast_is_followed_though_the_old_socket_stays_open() {
+    static AGAIN: AtomicBool = AtomicBool::new(false);
+    let rig = Rig::with_api(|url, _, _| chzzk_lookup(url, Some(if AGAIN.load(SeqCst) { "N1wxYz" } else { "N1abCd" })));
+    let viva = rig.start(&format!("chzzk:{CHZZK} --chzzk-poll 100ms"));
+    let mut old = rig.chzzk.accept().chzzk("N1abCd");
+    rig.wait_for_log("joined");
+    AGAIN.store(true, SeqCst);
+    // A sign of life from the old socket says nothing of the new chat.
+    let _ = old.0.send(Message::text(r#"{"cmd":10000}"#));
+    let mut new = rig.chzzk.accept().chzzk("N1wxYz");
+    new.send(chzzk_frame(93101, json!([chzzk_line(1, "토끼", "다시")])));
+    assert_eq!(viva.next("gap")["reason"], "a new broadcast began");
+    assert_eq!(viva.next("message")["user"], "토끼");
+}
+
+#[test]
+fn a_quiet_chzzk_socket_is_pinged_and_its_pings_are_answered() {
+    let rig = Rig::new();
+    let _viva = rig.start(&format!("chzzk:{CHZZK} --keepalive 100ms"));
+    let mut peer = rig.chzzk.accept().chzzk("N1abCd");
+    for _ in 0..3 {
+        peer.expect(r#""cmd":0"#);
+    }
+    peer.send(json!({"ver": "2", "cmd": 0}));
+    peer.expect(r#""cmd":10000"#);
+}
+
+#[test]
+fn a_server_that_falls_silent_is_left_for_a_new_connection() {
+    let rig = Rig::new();
+    let _viva = rig.start("twitch:demo --keepalive 100ms --server-timeout 4s");
+    let _silent = rig.twitch.accept().twitch();
+    assert!(rig.twitch.accept().expect("NICK").starts_with("NICK justinfan"));
+}
+
+#[test]
+fn an_adult_channel_says_why_keeps_polling_and_leaves_the_others_running() {
+    let (sender, polls) = crossbeam_channel::unbounded();
+    let rig = Rig::with_api(move |url, _, _| (sender.send(()), chzzk_lookup(url, None)).1);
+    let viva = rig.start(&format!("chzzk:{CHZZK} twitch:demo"));
+    let mut peer = rig.twitch.accept().twitch();
+    (0..3).for_each(|_| polls.recv_timeout(crate::fake::PATIENCE).unwrap());
+    peer.send(privmsg(1, "ann", "hi"));
+    viva.next("message");
+    viva.interrupt();
+    assert!(viva.next("gap")["reason"].as_str().unwrap().contains("for adults only"));
+    viva.finish();
+    assert_eq!(rig.read("log").matches("for adults only").count(), 1);
+}
+
+#[test]
+fn an_unknown_channel_alone_is_an_error() {
+    let rig = Rig::with_api(|_, _, _| (404, json!({"code": 404, "message": "none"})));
+    assert!(rig.refusal(&format!("chzzk:{CHZZK}")).contains("no such channel"));
+}
+
+#[test]
+fn wss_needs_a_trusted_certificate_and_the_live_view_has_no_control_characters() {
+    let rig = Rig::new();
+    let own = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    rig.write("ca.pem", &own.cert.pem());
+    let config = rustls::ServerConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config =
+        config.with_single_cert(vec![own.cert.der().clone()], own.signing_key.serialize_der().try_into().unwrap());
+    let flags = format!("twitch:demo --twitch-url {}", rig.twitch.url().replace("ws:", "wss:"));
+    let viva = Viva::start(rig.command(&flags).env("SSL_CERT_FILE", "ca.pem").stderr(rig.log_file()));
+    let config = Arc::new(config.unwrap());
+    let secured =
+        || rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), rig.twitch.stream());
+    let mut peer = Peer::new(secured()).twitch();
+    // Reads time out in between, which must not disturb TLS.
+    std::thread::sleep(Duration::from_millis(200));
+    peer.send(privmsg(1, "ann", "a\x1b[2J\x07\u{202e}b"));
+    assert_eq!(viva.line(), "08:00:00 twitch:demo <ann> a[2Jb");
+    drop(viva);
+
+    let _distrustful = rig.start(&flags);
+    assert!(tungstenite::accept(secured()).is_err());
+    rig.wait_for_log("certificate");
+}
+
+#[test]
+fn a_server_that_keeps_hanging_up_is_tried_ever_more_slowly_and_makes_one_gap() {
+    let rig = Rig::new();
+    let viva = rig.start("twitch:demo");
+    let mut stream = rig.twitch.stream();
+    for least in [250, 500, 1000] {
+        let refused = Instant::now();
+        drop(stream);
+        stream = rig.twitch.stream();
+        assert!(refused.elapsed() >= Duration::from_millis(least));
+    }
+    Peer::new(stream).twitch().sync();
+    let gap = viva.next("gap");
+    let [start, end] = ["start", "end"].map(|key| gap[key].as_str().unwrap().parse::<jiff::Timestamp>().unwrap());
+    assert!(end.duration_since(start).as_millis() >= 1750);
+}
+
+#[test]
+fn a_suspended_channel_is_given_up_while_the_others_go_on() {
+    let rig = Rig::new();
+    let viva = rig.start(&format!("twitch:demo chzzk:{CHZZK}"));
+    let mut twitch = rig.twitch.accept();
+    twitch.send("@msg-id=msg_channel_suspended :tmi.twitch.tv NOTICE #demo :Suspended.\r\n");
+    rig.wait_for_log("twitch:demo: the channel is suspended");
+    let mut chzzk = rig.chzzk.accept().chzzk("N1abCd");
+    chzzk.send(chzzk_frame(93101, json!([chzzk_line(1, "토끼", "안녕")])));
+    assert_eq!(viva.next("message")["channel"], format!("chzzk:{CHZZK}"));
+    assert_eq!(column(&events(&viva.stop(), "gap"), "channel"), json!(["twitch:demo"]));
+}
+
+#[test]
+fn a_join_that_is_ignored_or_refused_says_so() {
+    let rig = Rig::new();
+    let _twitch = rig.start("twitch:nobody --server-timeout 3s");
+    let _silent = rig.twitch.accept();
+    rig.wait_for_log("is the channel's name right?");
+    let _chzzk = rig.start(&format!("chzzk:{CHZZK}"));
+    let mut peer = rig.chzzk.accept();
+    peer.send(json!({"cmd": 10100, "retCode": 105, "retMsg": "Incorrect parameter"}));
+    rig.wait_for_log("refused the join with code 105");
+    rig.chzzk.accept().chzzk("N1abCd");
+}
