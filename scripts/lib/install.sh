@@ -92,6 +92,8 @@ package_for() {
         dnf:postgres) echo postgresql-server ;;
         dnf:redis) if dnf -q info valkey &>/dev/null; then echo valkey; else echo redis; fi ;;
         apt-get:node | dnf:node) echo nodejs ;;
+        apt-get:psql) echo postgresql-client ;;
+        dnf:psql) echo postgresql ;;
         apt-get:ps) echo procps ;;
         dnf:ps) echo procps-ng ;;
         brew:postgres) echo postgresql@17 ;;
