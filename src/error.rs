@@ -38,6 +38,6 @@ fn top_up_advice(owner: bool) -> &'static str {
     if owner {
         "To top up, run `viva admin grant owner 100` on the server's machine."
     } else {
-        "Ask the server's owner for more."
+        "Ask the server's owner, who can add some with `viva admin grant`."
     }
 }

@@ -18,4 +18,4 @@ pub use self::admin_key::admin_key;
 pub use self::postgres::Postgres;
 pub use self::redis::Redis;
 pub use self::server::{Options, Program, Server};
-pub use self::stores::Stores;
+pub use self::stores::{Stores, is_served};

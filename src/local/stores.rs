@@ -106,6 +106,11 @@ impl Stores {
     }
 }
 
+/// Whether a `serve` is running on this directory's private servers.
+pub fn is_served(data_dir: &Path) -> Result<bool> {
+    Ok(Addresses::read(data_dir)?.is_some())
+}
+
 fn wait_for_turn<T>(dir: &Path, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     if let Some(value) = attempt()? {
         return Ok(value);
