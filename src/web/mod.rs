@@ -2,7 +2,55 @@
 
 use crate::http::Response;
 
+/// Trusted Types make the browser refuse `innerHTML` and its kin, so text cannot become markup by mistake.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
+
+/// Unlike a whole embedded directory, `include_bytes!` makes cargo rebuild when a file changes.
+macro_rules! files {
+    ($($path:literal)+) => { &[$(($path, include_bytes!(concat!("page", $path)))),+] };
+}
+
+const FILES: &[(&str, &[u8])] = files! {
+    "/index.html" "/icon.svg"
+    "/styles/base.css" "/styles/controls.css" "/styles/views.css"
+    "/main.js" "/api.js" "/controls.js" "/dom.js" "/drafts.js" "/prose.js" "/session.js"
+    "/words/index.js" "/words/en.js" "/words/ko.js"
+    "/views/account.js" "/views/chart.js" "/views/composer.js" "/views/entry.js" "/views/frame.js"
+    "/views/history.js" "/views/home.js" "/views/interview.js" "/views/parts.js" "/views/progress.js"
+    "/views/report.js" "/views/setup.js" "/views/turn.js"
+};
+
 /// The reply to `GET path`, if that is the page or one of its files.
-pub fn asset(_path: &str) -> Option<Response> {
-    None
+pub fn asset(path: &str) -> Option<Response> {
+    let path = if path == "/" { "/index.html" } else { path };
+    let &(_, body) = FILES.iter().find(|(name, _)| *name == path)?;
+    let media_type = match path.rsplit_once('.')?.1 {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "svg" => "image/svg+xml",
+        _ => "text/javascript; charset=utf-8",
+    };
+    // The files are small, so fetching them at each visit is a cheap way never to mix two versions.
+    let response = Response::new(200, media_type, body)
+        .with_header("Cache-Control", "no-cache")
+        .with_header("Content-Security-Policy", POLICY)
+        .with_header("Cross-Origin-Opener-Policy", "same-origin")
+        .with_header("Cross-Origin-Resource-Policy", "same-origin")
+        .with_header("Referrer-Policy", "same-origin")
+        .with_header("X-Content-Type-Options", "nosniff");
+    Some(response)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_listed_files_are_served() {
+        assert!(asset("/").unwrap().body.starts_with(b"<!doctype html>"));
+        for path in ["", "/views", "/../mod.rs", "/views/../main.js", "/types.d.ts"] {
+            assert!(asset(path).is_none(), "{path}");
+        }
+    }
 }

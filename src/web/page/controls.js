@@ -1,0 +1,106 @@
+// Buttons, fields and forms that run an action and show why it failed.
+
+import { Problem } from "./api.js";
+import { fill, h } from "./dom.js";
+import { inline } from "./prose.js";
+import { words } from "./words/index.js";
+
+/** @typedef {() => unknown} Action */
+
+/** Runs one action at a time, and shows its failure in `alert`. */
+export class Actions {
+  alert = h("div", { class: "notice bad", role: "alert" });
+  busy = false;
+
+  /** @param {Action} action @param {HTMLElement} [control] */
+  async run(action, control) {
+    if (this.busy) return;
+    this.busy = true;
+    // A disabled control would drop the keyboard's focus.
+    control?.setAttribute("aria-busy", "true");
+    fill(this.alert);
+    try {
+      await action();
+    } catch (error) {
+      if (!(error instanceof Problem)) return ignoreAbort(error);
+      fill(this.alert, h("p", {}, ...inline(explain(error))));
+      this.alert.scrollIntoView({ block: "nearest" });
+    } finally {
+      this.busy = false;
+      control?.removeAttribute("aria-busy");
+    }
+  }
+
+  /** @param {string} label @param {Action} action @param {string} [className] */
+  button(label, action, className) {
+    const control = button(label, () => this.run(action, control), className);
+    return control;
+  }
+
+  /** @param {string} label @param {Action} action @param {Child[]} fields */
+  form(label, action, ...fields) {
+    const submit = h("button", "primary", label);
+    const form = h("form", "stack", ...fields, this.alert, h("div", "row", submit));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.run(action, submit);
+    });
+    return form;
+  }
+}
+
+/** Leaving a screen aborts its requests. @param {unknown} error */
+export function ignoreAbort(error) {
+  if (!(error instanceof DOMException && error.name === "AbortError")) throw error;
+}
+
+/** @param {Problem} problem */
+export function explain(problem) {
+  /** @type {Record<string, string | undefined>} */
+  const own = words.problems;
+  return own[problem.code ?? ""] ?? problem.message;
+}
+
+/** @param {string} label @param {Action} action @param {string} [className] */
+export function button(label, action, className) {
+  const control = h("button", { type: "button", class: className }, label);
+  control.addEventListener("click", action);
+  return control;
+}
+
+/** @param {string} label @param {HTMLElement} control @param {string} [note] */
+export function field(label, control, note) {
+  return h("div", "field", h("label", {}, h("span", {}, label), control), note && h("small", {}, note));
+}
+
+/** @param {"current-password" | "new-password"} autocomplete */
+export function passwordInput(autocomplete) {
+  return h("input", { type: "password", required: true, autocomplete, minlength: autocomplete === "new-password" && 8 });
+}
+
+/** Radio buttons. @param {string} legend @param {string} name @param {[string, string][]} options Values and labels. */
+export function choice(legend, name, options, className = "segments") {
+  const option = (/** @type {[string, string]} */ [value, label], /** @type {number} */ index) =>
+    h("label", {}, h("input", { type: "radio", name, value, checked: index === 0 }), h("span", {}, label));
+  return h("fieldset", {}, h("legend", {}, legend), h("div", className, ...options.map(option)));
+}
+
+/** Asks before a step that cannot be undone. @param {string} question @param {string} detail @param {string} label */
+export function confirmed(question, detail, label) {
+  /** @type {HTMLDialogElement} */
+  const dialog = h(
+    "dialog",
+    { "aria-labelledby": "dialog-title" },
+    h("h2", { id: "dialog-title" }, question),
+    h("p", "muted", detail),
+    h("div", "row", button(words.cancel, () => dialog.close()), button(label, () => dialog.close("yes"), "danger")),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    });
+  });
+}

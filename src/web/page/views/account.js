@@ -1,0 +1,68 @@
+// The balance, the password, and signing out.
+
+import { call, callOnce, reworded } from "../api.js";
+import { Actions, field, passwordInput } from "../controls.js";
+import { fill, focus, h } from "../dom.js";
+import * as drafts from "../drafts.js";
+import { go, refreshMember, setMember } from "../session.js";
+import { date, say, signed, words } from "../words/index.js";
+import { balanceNotice } from "./parts.js";
+
+/** @param {Member} member @param {AbortSignal} signal @returns {Promise<View>} */
+export async function accountView(member, signal) {
+  /** @type {Ledger} */
+  const { entries } = await call("GET /v1/me/ledger", { signal });
+  const rows = entries.map(({ delta, reason, at }) =>
+    h("li", "entry", h("span", "grow", words.reasons[reason]), h("small", {}, date(at)), h("strong", {}, signed(delta))),
+  );
+  const actions = new Actions();
+  const content = [
+    h("div", "row apart", h("h1", {}, member.name), actions.button(words.signOut, signOut)),
+    actions.alert,
+    balanceNotice(signal),
+    h(
+      "section",
+      "card stack",
+      h("h2", {}, say(words.tokens, member.tokens)),
+      h("p", "muted", words.price),
+      rows.length > 0 && h("details", {}, h("summary", {}, words.ledger), h("ul", "entries", ...rows)),
+    ),
+    passwordCard(member, signal),
+  ];
+  return { title: words.account, content };
+}
+
+async function signOut() {
+  // First, so that nothing is left behind even if the server cannot be reached.
+  drafts.discard("");
+  await call("DELETE /v1/session");
+  drafts.handTo("");
+  setMember(null);
+  go("#/");
+}
+
+/** @param {Member} member @param {AbortSignal} signal */
+function passwordCard(member, signal) {
+  const title = member.has_password ? words.changePassword : words.setPassword;
+  const [current, fresh] = [passwordInput("current-password"), passwordInput("new-password")];
+  const card = h("section", "card stack");
+  const save = async () => {
+    const body = { password: fresh.value, current_password: member.has_password ? current.value : null };
+    await callOnce("PUT /v1/me/password", { body }).catch(reworded({ 403: words.wrongCurrentPassword }));
+    const saved = h("p", "notice good", words.passwordSaved);
+    const next = passwordCard(await refreshMember(signal), signal);
+    next.append(saved);
+    card.replaceWith(next);
+    focus(saved);
+  };
+  const form = new Actions().form(
+    title,
+    save,
+    // For password managers.
+    h("input", { hidden: true, autocomplete: "username", value: member.name }),
+    member.has_password && field(words.currentPassword, current),
+    field(words.newPassword, fresh, words.passwordNote),
+  );
+  fill(card, h("h2", {}, title), form);
+  return card;
+}

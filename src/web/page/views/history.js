@@ -1,0 +1,31 @@
+// Every interview, a page at a time.
+
+import { call } from "../api.js";
+import { Actions } from "../controls.js";
+import { h } from "../dom.js";
+import { words } from "../words/index.js";
+import { exportLinks, interviewRow } from "./parts.js";
+
+/** @param {AbortSignal} signal @returns {Promise<View>} */
+export async function historyView(signal) {
+  const [list, actions] = [h("ul", "entries"), new Actions()];
+  const more = actions.button(words.more, async () => (await addPage())[0]?.querySelector("a")?.focus());
+  let cursor = "";
+
+  async function addPage() {
+    /** @type {Interviews} */
+    const { interviews, next } = await call(`GET /v1/interviews?cursor=${encodeURIComponent(cursor)}`, { signal });
+    const rows = interviews.map(interviewRow);
+    list.append(...rows);
+    cursor = next ?? "";
+    more.hidden = !next;
+    return rows;
+  }
+
+  const any = (await addPage()).length > 0;
+  const content = [
+    h("div", "row apart", h("h1", {}, words.history), any && exportLinks(words.exportAll, "/v1/me/export")),
+    h("section", "card stack", any ? list : h("p", "muted", words.noInterviews), actions.alert, more),
+  ];
+  return { title: words.history, content };
+}

@@ -1,0 +1,69 @@
+// Pieces that several screens show.
+
+import { fill, h } from "../dom.js";
+import { inline } from "../prose.js";
+import { member } from "../session.js";
+import { date, say, words } from "../words/index.js";
+
+/** Best first, from +20 points to -20. @type {Rank[]} */
+export const RANKS = ["A", "B", "C", "D", "F"];
+
+/** Halfway between two ranks is the better one, as in a report. @param {number} average */
+export function nearestRank(average) {
+  return RANKS[Math.ceil((15 - average) / 10)];
+}
+
+/** @param {Rank | null} rank */
+export function badge(rank) {
+  if (!rank) return h("span", { class: "badge", "aria-hidden": "true" }, "–");
+  return h("span", { class: `badge rank-${rank}`, role: "img", "aria-label": say(words.grade, rank) }, rank);
+}
+
+/** @param {Interview} interview */
+export function details({ level, started_at }) {
+  return [level && words.levels[level], date(started_at)].filter(Boolean).join(" · ");
+}
+
+/** Retakes do not count as questions, so a turn's `n` is not its question's number. @param {Interview} interview @param {number} n @returns {string} */
+export function turnTitle({ turns, questions }, n) {
+  let first = turns[n - 1];
+  while (first.retake_of) first = turns[first.retake_of - 1];
+  const number = turns.slice(0, first.n).filter((turn) => !turn.retake_of).length;
+  return first.n === n ? say(words.questionOf, number, questions) : say(words.retakeOf, number);
+}
+
+/** A line of a list of interviews. @param {Interview} interview */
+export function interviewRow(interview) {
+  const graded = interview.turns.filter((turn) => turn.rank).length;
+  const link = h(
+    "a",
+    { class: "entry", href: `#/interviews/${interview.id}` },
+    badge(graded ? nearestRank(interview.score / graded) : null),
+    h("span", "grow", h("strong", {}, interview.topic_name), h("small", {}, details(interview))),
+    interview.current ? h("span", "tag", turnTitle(interview, interview.current)) : h("small", {}, words.finished),
+  );
+  return h("li", {}, link);
+}
+
+/** @param {string} title @param {string[] | null} items @param {string} className */
+export function points(title, items, className) {
+  if (!items?.length) return null;
+  return h("div", `points ${className}`, h("h3", {}, title), h("ul", {}, ...items.map((item) => h("li", {}, ...inline(item)))));
+}
+
+/** @param {string} label @param {string} path */
+export function exportLinks(label, path) {
+  const link = (/** @type {string} */ format) =>
+    h("a", { class: "button", href: `${path}?format=${format.toLowerCase()}`, download: true }, format);
+  return h("div", { class: "row", role: "group", "aria-label": label }, h("small", {}, label), link("Markdown"), link("JSON"));
+}
+
+/** Says what to do while the balance is 0. @param {AbortSignal} signal */
+export function balanceNotice(signal) {
+  const notice = h("p", "notice warn");
+  const draw = () =>
+    fill(notice, ...(member?.tokens === 0 ? inline(member.owner ? words.noTokensOwner : words.noTokensMember) : []));
+  addEventListener("member-changed", draw, { signal });
+  draw();
+  return notice;
+}

@@ -1,0 +1,32 @@
+// How a finished interview went, and what to do next.
+
+import { Actions } from "../controls.js";
+import { h } from "../dom.js";
+import { prose } from "../prose.js";
+import { say, signed, words } from "../words/index.js";
+import { badge, points } from "./parts.js";
+
+/** @param {InterviewReport} report @param {(n: number) => Promise<void>} retake */
+export function reportCard({ interview, rank, graded, skipped, to_study, to_retake }, retake) {
+  const actions = new Actions();
+  const retakes = to_retake.map((n) => {
+    const turn = interview.turns[n - 1];
+    return h("li", "entry", badge(turn.rank), prose(turn.question, "grow"), actions.button(words.retake, () => retake(n)));
+  });
+  const tally = say(words.tally, graded, skipped, signed(interview.score));
+  return h(
+    "section",
+    "card stack report",
+    h("div", "verdict", badge(rank), h("div", {}, h("h2", {}, words.report), h("p", "muted", tally))),
+    interview.summary && prose(interview.summary),
+    points(words.toStudy, to_study, "warn"),
+    retakes.length > 0 && h("div", {}, h("h3", {}, words.toRetake), h("ul", "entries", ...retakes)),
+    actions.alert,
+    h(
+      "div",
+      "row",
+      h("a", { class: "button primary", href: "#/" }, words.another),
+      h("a", { class: "button", href: "#/progress" }, words.progress),
+    ),
+  );
+}

@@ -1,0 +1,100 @@
+// The form that starts an interview. It remembers its fields through a reload.
+
+import { Problem, callOnce } from "../api.js";
+import { Actions, choice, field } from "../controls.js";
+import { announce, h } from "../dom.js";
+import * as drafts from "../drafts.js";
+import { inline } from "../prose.js";
+import { startInterview } from "../session.js";
+import { LANGUAGE_NAMES, language, otherLanguage, say, words } from "../words/index.js";
+
+const DRAFT = "setup";
+const FILE_BYTES = 5 << 20;
+
+/** @param {Topics} topics @param {AbortSignal} signal */
+export function setupForm({ topics, model }, signal) {
+  const actions = new Actions();
+  /** The fields of each kind of interview. Those of a disabled fieldset are not sent. */
+  const kinds = {
+    bank: choice(words.topic, "topic", topics.map(({ id, name }) => [id, name]), "tiles"),
+    own: h("fieldset", {}, field(words.topic, h("input", { name: "custom_topic", required: true, maxlength: 200 }), words.ownTopicNote)),
+    documents: h(
+      "fieldset",
+      "stack",
+      documentField(words.resume, "resume", actions),
+      documentField(words.job, "job_description", actions),
+      h("small", {}, words.documentsNote),
+    ),
+  };
+  const form = actions.form(
+    words.start,
+    start,
+    model && choice(words.subject, "kind", [["bank", words.fromBank], ["own", words.ownTopic], ["documents", words.fromResume]]),
+    ...(model ? Object.values(kinds) : [kinds.bank]),
+    h(
+      "div",
+      "row options",
+      choice(words.level, "level", [["", words.anyLevel], ...Object.entries(words.levels)]),
+      choice(words.language, "language", [[language, LANGUAGE_NAMES[language]], [otherLanguage, LANGUAGE_NAMES[otherLanguage]]]),
+      field(words.questions, h("input", { name: "questions", type: "number", min: 1, max: 20, value: 5, required: true })),
+    ),
+    !model && h("small", {}, ...inline(words.noModel)),
+  );
+  const values = () => /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+
+  function adjust() {
+    const kind = values().kind ?? "bank";
+    for (const [name, fields] of Object.entries(kinds)) fields.hidden = fields.disabled = name !== kind;
+    const chosen = values().topic;
+    const offered = topics.find(({ id }) => id === chosen)?.languages ?? Object.keys(LANGUAGE_NAMES);
+    const radios = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[name=language]")]);
+    for (const radio of radios) radio.disabled = !offered.includes(radio.value);
+    if (!values().language) radios.filter((radio) => !radio.disabled)[0].checked = true;
+  }
+
+  async function start() {
+    const { kind, level, questions, ...rest } = values();
+    if (kind === "documents" && !(rest.resume + rest.job_description).trim()) throw new Problem(400, words.needsDocument);
+    await startInterview({ ...rest, level: level || null, questions: Number(questions) }, signal);
+    // A résumé now lives with its interview, and goes when that is deleted.
+    drafts.keep(DRAFT, JSON.stringify({ kind, level, questions, topic: rest.topic }));
+  }
+
+  for (const [name, value] of Object.entries(remembered())) {
+    const control = form.elements.namedItem(name);
+    if (control && "value" in control) control.value = value;
+  }
+  adjust();
+  form.addEventListener("input", () => {
+    adjust();
+    // The fields of another kind are not among the values, and must not be forgotten.
+    drafts.keep(DRAFT, JSON.stringify({ ...remembered(), ...values() }));
+  });
+  return form;
+}
+
+/** @returns {Record<string, string>} */
+function remembered() {
+  return JSON.parse(drafts.read(DRAFT) ?? "{}");
+}
+
+/** Text that is pasted, or read from a file and then open to editing. @param {string} label @param {string} name @param {Actions} actions */
+function documentField(label, name, actions) {
+  const text = h("textarea", { name, rows: 5 });
+  const picker = h("input", { type: "file", accept: ".pdf,.txt,.md,application/pdf,text/plain" });
+  const read = async () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    if (file.size > FILE_BYTES) throw new Problem(413, words.fileTooLarge);
+    text.value = (await callOnce("POST /v1/documents", { body: file })).text;
+    text.dispatchEvent(new Event("input", { bubbles: true }));
+    announce(say(words.fileRead, file.name));
+  };
+  const upload = h("label", "button quiet upload", picker, words.fromFile);
+  picker.addEventListener("change", async () => {
+    await actions.run(read, upload);
+    // Choosing the same file again is then a change too.
+    picker.value = "";
+  });
+  return h("div", { role: "group", "aria-label": label }, field(label, text), upload);
+}

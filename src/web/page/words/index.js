@@ -1,0 +1,38 @@
+// The page's own words, in the language that the member chose or the browser asks for.
+
+import { en } from "./en.js";
+import { ko } from "./ko.js";
+
+const KEY = "viva.language";
+
+/** @type {Language} */
+export const language = (localStorage.getItem(KEY) ?? navigator.language).startsWith("ko") ? "ko" : "en";
+export const words = { en, ko }[language];
+export const LANGUAGE_NAMES = { en: "English", ko: "한국어" };
+export const otherLanguage = language === "en" ? "ko" : "en";
+
+document.documentElement.lang = language;
+
+export function switchLanguage() {
+  localStorage.setItem(KEY, otherLanguage);
+  location.reload();
+}
+
+/** Puts values in the `{}` of a phrase. `{one|many}` is chosen by the value before it. @param {string} phrase @param {(string | number)[]} values */
+export function say(phrase, ...values) {
+  let used = 0;
+  return phrase.replace(/\{(?:(\w+)\|(\w+))?\}/g, (_, one, many) => {
+    if (one) return values[used - 1] === 1 ? one : many;
+    return values[used++].toLocaleString(language);
+  });
+}
+
+/** @param {string} time @param {Intl.DateTimeFormatOptions} format */
+export function date(time, format = { dateStyle: "medium", timeStyle: "short" }) {
+  return new Date(time).toLocaleString(language, format);
+}
+
+/** @param {number} points */
+export function signed(points) {
+  return points.toLocaleString(language, { signDisplay: "exceptZero", maximumFractionDigits: 1 });
+}

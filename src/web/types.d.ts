@@ -1,0 +1,85 @@
+// The API's bodies as the page reads them. `/openapi.json` has the full description.
+
+type Rank = "A" | "B" | "C" | "D" | "F";
+type Level = "junior" | "mid" | "senior";
+type Language = "en" | "ko";
+type AnswerState = "pending" | "completed" | "failed";
+type Child = Node | string | null | undefined | false;
+
+interface Member {
+  id: string;
+  name: string;
+  tokens: number;
+  owner: boolean;
+  has_password: boolean;
+}
+
+interface Topics {
+  topics: { id: string; name: string; languages: Language[] }[];
+  model: boolean;
+}
+
+interface Turn {
+  n: number;
+  question: string;
+  answer: string | null;
+  state: AnswerState | null;
+  rank: Rank | null;
+  feedback: string | null;
+  strengths: string[] | null;
+  gaps: string[] | null;
+  strong_answer: string | null;
+  error: string | null;
+  skipped: boolean;
+  retake_of: number | null;
+}
+
+interface Interview {
+  id: string;
+  topic_name: string;
+  questions: number;
+  level: Level | null;
+  language: Language;
+  current: number | null;
+  score: number;
+  summary: string | null;
+  started_at: string;
+  turns: Turn[];
+}
+
+interface Interviews {
+  interviews: Interview[];
+  next: string | null;
+}
+
+interface Status {
+  state: AnswerState;
+  error: string | null;
+  queue_position: number | null;
+}
+
+interface InterviewReport {
+  interview: Interview;
+  graded: number;
+  skipped: number;
+  rank: Rank | null;
+  to_study: string[];
+  to_retake: number[];
+}
+
+interface Progress {
+  history: { id: string; topic_name: string; started_at: string; average: number }[];
+  topics: { topic: string; topic_name: string; interviews: number; graded: number; average: number }[];
+  practise_next: { topic: string | null; custom_topic: string | null } | null;
+}
+
+interface Ledger {
+  entries: { delta: number; reason: "grant" | "allowance" | "answer"; at: string }[];
+}
+
+/** A screen. `focus` takes the keyboard in place of the heading. */
+interface View {
+  title: string;
+  content: Child[];
+  focus?: HTMLElement | null;
+}
