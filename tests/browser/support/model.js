@@ -1,0 +1,55 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+
+/** An OpenAI-compatible provider that a test can script and watch. */
+export class Model {
+  /** Fields that replace the usual verdict's. @type {Record<string, unknown>} */
+  verdict = {};
+  status = 200;
+  /** The prompt of each call so far. @type {string[]} */
+  prompts = [];
+  /** Calls wait for this. */
+  #gate = Promise.resolve();
+  release = () => {};
+
+  #server = createServer(async (request, response) => {
+    const { messages } = /** @type {{messages: {content: string}[]}} */ (await json(request));
+    this.prompts.push(messages.map(({ content }) => content).join("\n"));
+    await this.#gate;
+    const content = JSON.stringify({
+      rank: "B",
+      feedback: "Sound, but thin.",
+      strengths: ["Names the structure"],
+      gaps: ["Says nothing of writes"],
+      strong_answer: "It trades slower writes for faster reads.",
+      next_question: `Follow-up ${this.prompts.length}?`,
+      next_question_hint: "Think of the writes.",
+      summary: "A fair start.",
+      ...this.verdict,
+    });
+    response.writeHead(this.status, { "Content-Type": "application/json" });
+    response.end(JSON.stringify({ choices: [{ finish_reason: "stop", message: { role: "assistant", content } }] }));
+  });
+
+  /** Gives the flags that make a server use it. */
+  async start() {
+    await once(this.#server.listen(0, "127.0.0.1"), "listening");
+    const { port } = /** @type {import("node:net").AddressInfo} */ (this.#server.address());
+    return ["--llm", "openai", "--llm-model", "test", "--llm-url", `http://127.0.0.1:${port}/v1`];
+  }
+
+  /** Keeps calls waiting until `release`. */
+  hold() {
+    this.#gate = new Promise((resolve) => (this.release = resolve));
+  }
+
+  reset() {
+    this.release();
+    Object.assign(this, { verdict: {}, status: 200, prompts: [] });
+  }
+
+  stop() {
+    this.#server.close().closeAllConnections();
+  }
+}
