@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use prometheus_client::encoding::prometheus_text;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::{ConstGauge, Gauge};
@@ -12,8 +13,7 @@ use crate::error::Result;
 use crate::http::Response;
 use crate::logging;
 
-/// The OpenMetrics text that the library writes is also valid in Prometheus's older format, which every scraper reads.
-pub const MEDIA_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
+pub const MEDIA_TYPE: &str = prometheus_text::CONTENT_TYPE;
 
 type Label = [(&'static str, &'static str); 1];
 type Float = std::sync::atomic::AtomicU64;
@@ -25,7 +25,7 @@ pub fn scrape(call: &Call) -> Result<Reply> {
     scrape.requests(call.app);
     scrape.answers(call.app);
     let mut text = String::new();
-    prometheus_client::encoding::text::encode(&mut text, &scrape.0).expect("writing to memory cannot fail");
+    prometheus_text::encode(&mut text, &scrape.0).expect("writing to memory cannot fail");
     Ok(Reply::Now(Response::new(200, MEDIA_TYPE, text.into_bytes())))
 }
 

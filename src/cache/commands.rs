@@ -10,7 +10,7 @@ use crate::interview::{AnswerKey, Snapshot};
 pub const CHANNEL: &str = "viva:statuses";
 
 /// Every entry expires this soon, which bounds how stale a missed update can leave it.
-const LIFETIME_MS: u32 = 5000;
+pub const LIFETIME_MS: u32 = 5000;
 
 static LOCK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("lock.lua")));
 static UNLOCK: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("unlock.lua")));

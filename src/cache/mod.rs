@@ -5,7 +5,7 @@ pub mod commands;
 use std::fmt;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use parking_lot::Mutex;
@@ -22,11 +22,13 @@ pub struct Cache {
     idle: Mutex<Vec<Connection>>,
     /// Cleared by any failure. Only [`Cache::listen`] sets it again, so no request waits on a dead Redis twice.
     up: AtomicBool,
+    /// Updates were missed while Redis was out of use, so nothing is read until the entries from then have expired.
+    stale_until: Mutex<Instant>,
 }
 
 impl Cache {
     pub fn new(url: &str) -> anyhow::Result<Self> {
-        Ok(Self { client: client(url)?, idle: Mutex::default(), up: AtomicBool::new(true) })
+        Ok(Self { client: client(url)?, idle: Mutex::default(), up: true.into(), stale_until: Instant::now().into() })
     }
 
     pub fn is_up(&self) -> bool {
@@ -51,7 +53,9 @@ impl Cache {
     }
 
     pub fn read(&self, keys: &[AnswerKey]) -> Vec<Option<Snapshot>> {
-        match self.ask(keys, |redis| commands::read(keys).query::<Vec<Option<String>>>(redis)) {
+        let is_fresh = self.is_up() && Instant::now() >= *self.stale_until.lock();
+        let read = || self.ask(keys, |redis| commands::read(keys).query::<Vec<Option<String>>>(redis));
+        match is_fresh.then(read).flatten() {
             Some(lines) => lines.into_iter().map(|line| Snapshot::parse(&line?)).collect(),
             None => vec![None; keys.len()],
         }
@@ -65,8 +69,10 @@ impl Cache {
             commands::lock(&[AnswerKey { member: node, interview: node, n: 0 }]).invoke::<()>(&mut connection)?;
             let mut subscription = connection.as_pubsub();
             subscription.subscribe(commands::CHANNEL)?;
-            if !self.up.swap(true, Relaxed) {
+            if !self.is_up() {
+                *self.stale_until.lock() = Instant::now() + Duration::from_millis(commands::LIFETIME_MS.into());
                 self.idle.lock().clear();
+                self.up.store(true, Relaxed);
                 log::info!("Redis is back in use");
             }
             while self.is_up() {

@@ -9,6 +9,8 @@ use super::serve::Args;
 const DESCRIPTORS_A_DB_CONNECTION: u64 = 5;
 /// Redis, the listener, pipes, PDF readers and the private servers' locks.
 const OTHER_DESCRIPTORS: u64 = 64;
+/// The poller keeps this many past `--max-connections`, to tell them 503.
+const REFUSED_CONNECTIONS: u64 = 64;
 const FEWEST_CONNECTIONS: u64 = 64;
 /// Housekeeping, batches, r2d2 and the small pools.
 const OTHER_THREADS: u64 = 40;
@@ -19,7 +21,8 @@ const MAPPINGS_A_THREAD: u64 = 4;
 pub fn fit(args: &mut Args) -> anyhow::Result<()> {
     let limit = rlimit::increase_nofile_limit(u64::MAX).context("cannot raise the limit on open files")?;
     let calls = args.llm.llm_workers as u64;
-    let reserved = calls + u64::from(args.db_pool) * DESCRIPTORS_A_DB_CONNECTION + OTHER_DESCRIPTORS;
+    let reserved =
+        calls + u64::from(args.db_pool) * DESCRIPTORS_A_DB_CONNECTION + OTHER_DESCRIPTORS + REFUSED_CONNECTIONS;
     ensure!(
         limit >= reserved + FEWEST_CONNECTIONS,
         "these pools need {} file descriptors, but the limit is {limit}: \

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Context;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -103,15 +103,20 @@ pub fn run_with(
 
     signals.recv()?;
     log::info!("draining for at most {:?}; signal again to hand over at once", args.drain);
-    let (deadline, (done, stopped)) = (Instant::now() + args.drain, crossbeam_channel::bounded(1));
+    let ((done, stopped), (hurry, hurried)) = (crossbeam_channel::bounded(1), crossbeam_channel::bounded(1));
     std::thread::Builder::new().name("stop".into()).spawn(move || {
-        grading.drain(|| signals.is_empty() && Instant::now() < deadline);
+        grading.drain(|| hurried.is_empty());
         server.stop(REPLY_GRACE);
         // An answer that was being stored as the drain began.
         grading.drain(|| false);
         done.send(())
     })?;
-    if stopped.recv_deadline(deadline + STOP_GRACE).is_err() {
+    let is_drained = crossbeam_channel::select! {
+        recv(stopped) -> _ => true,
+        recv(signals) -> _ => false,
+        default(args.drain) => false,
+    };
+    if !is_drained && hurry.send(()).is_ok() && stopped.recv_timeout(STOP_GRACE).is_err() {
         log::warn!("stopping without Postgres; the leases of unfinished answers will expire");
     }
     // The private servers stop next, which the threads that are still running would report as a fault.

@@ -10,6 +10,7 @@ use super::watchers::{Shared, Watchers};
 use crate::cache::Cache;
 use crate::error::Error;
 use crate::interview::{AnswerKey, Snapshot};
+use crate::pool::{RequestId, Scope};
 use crate::store::Db;
 use crate::store::answers::{self, Interest};
 
@@ -27,6 +28,7 @@ pub struct Board {
 
 pub struct Read {
     pub key: AnswerKey,
+    pub request: Option<RequestId>,
     pub reply: Reply<Snapshot>,
 }
 
@@ -67,8 +69,12 @@ impl Board {
             return;
         }
         let interests: Vec<Interest> = reads.iter().map(|read| read.key.into()).collect();
+        let _scope = Scope::new(reads[0].request.filter(|_| reads.len() == 1));
         let found = match self.db.all(answers::statuses(&interests)) {
             Ok(found) => found,
+            Err(Error::Internal) if reads.len() > 1 => {
+                return reads.into_iter().for_each(|read| self.read_from_postgres(vec![read]));
+            }
             Err(error) => return reads.into_iter().for_each(|read| (read.reply)(Err(error.clone()))),
         };
         let mut snapshots = vec![None; reads.len()];

@@ -4,8 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::board::Board;
+use super::dispatch::FAULT;
 use crate::error::Error;
-use crate::interview::{AnswerState, Snapshot};
+use crate::interview::{AnswerState, Snapshot, Status};
 use crate::pool::Scope;
 use crate::store::Db;
 use crate::store::answers::{self, Outcome};
@@ -14,6 +15,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 pub fn store(db: &Db, board: &Board, mut outcomes: Vec<Outcome>) {
     let stored = loop {
+        let _scope = Scope::new(outcomes[0].request.filter(|_| outcomes.len() == 1));
         match db.all(answers::finish(&mut outcomes)) {
             Ok(stored) => break stored,
             // These verdicts are paid for at the provider, so they wait for as long as Postgres is away.
@@ -21,6 +23,12 @@ pub fn store(db: &Db, board: &Board, mut outcomes: Vec<Outcome>) {
             Err(Error::Unavailable(_)) => std::thread::sleep(RETRY_PAUSE),
             // One outcome that Postgres refuses must not take the others with it.
             Err(_) if outcomes.len() > 1 => return outcomes.into_iter().for_each(|one| store(db, board, vec![one])),
+            // Left pending, it would be taken over, and paid for at the provider, again and again.
+            Err(_) if outcomes[0].status.state == AnswerState::Completed => {
+                let status = &mut outcomes[0].status;
+                *status =
+                    Status { state: AnswerState::Failed, error: Some(FAULT.into()), ..Status::pending(status.n, None) };
+            }
             Err(_) => break Vec::new(),
         }
     };

@@ -27,7 +27,7 @@ use watchers::{Poll, Stream};
 use crate::cache::Cache;
 use crate::error::{Error, Result};
 use crate::interview::{AnswerKey, Snapshot};
-use crate::pool::{self, Batcher, Pool};
+use crate::pool::{self, Batcher, Pool, RequestId};
 use crate::store::answers::{self, Answer, Holder};
 use crate::store::{self, Pools};
 
@@ -71,7 +71,7 @@ impl Grading {
             let board = board.clone();
             move |outcomes| finish::store(&pools.results, &board, outcomes)
         })?;
-        let dispatcher = Arc::new(Dispatcher::new(holder, board.clone(), llm_pool, examiner, results));
+        let dispatcher = Arc::new(Dispatcher::new(holder, board.clone(), llm_pool, examiner, results, pools.leases));
         let submissions = Batcher::start("submit", capacity, {
             let dispatcher = dispatcher.clone();
             move |batch| submit::take(&dispatcher, batch)
@@ -80,7 +80,7 @@ impl Grading {
             let board = board.clone();
             move |batch| board.read(batch)
         })?;
-        recover::start(&dispatcher, pools.leases)?;
+        recover::start(&dispatcher)?;
         pool::repeat("subscriber", TICK, &board, |board| board.listen())?;
         pool::repeat("sweep", SWEEP, &board, |board| board.sweep())?;
         let grading = Arc::new(Self { dispatcher, submissions, reads });
@@ -103,9 +103,10 @@ impl Grading {
             let poll = board.watchers.add(key.interview, Poll::new(key, Instant::now() + wait, reply));
             reply = Box::new(move |first| poll.lock().anchor(first));
         }
-        match board.held.status(key) {
-            Some(pending) => reply(Ok(pending)),
-            None => self.reads.offer(Read { key, reply }).unwrap_or_else(|read| (read.reply)(Err(TOO_MANY_READS))),
+        if let Some(pending) = board.held.status(key) {
+            reply(Ok(pending));
+        } else if let Err(read) = self.reads.offer(Read { key, request: RequestId::current(), reply }) {
+            (read.reply)(Err(TOO_MANY_READS));
         }
     }
 
@@ -148,13 +149,13 @@ impl Grading {
         self.dispatcher.draining.store(true, Relaxed);
         let board = self.board();
         loop {
-            recover::hand_over(&board.db, &board.held.take(|job| !job.started));
+            recover::hand_over(&self.dispatcher.leases, &board.held.take(|job| !job.started));
             if board.held.count() == 0 || !keep_waiting() {
                 break;
             }
             std::thread::sleep(Duration::from_millis(20));
         }
-        recover::hand_over(&board.db, &board.held.take(|_| true));
+        recover::hand_over(&self.dispatcher.leases, &board.held.take(|_| true));
         board.watchers.dismiss();
     }
 

@@ -15,25 +15,20 @@ use crate::store::answers::{self, Lease};
 /// `/readyz` fails when Postgres has not answered the lease thread for this long.
 pub const SILENCE: Duration = Duration::from_secs(3);
 
-/// A job whose node has died this many times is taken to be the cause.
-const MOST_CRASHES: u32 = 4;
-const KEEPS_CRASHING: &str = "The server stopped several times while grading this answer. Send it again.";
 /// Keeps each statement, and the memory for its result, small.
 const MOST_AT_ONCE: usize = 500;
 
-pub fn start(dispatcher: &Arc<Dispatcher>, db: Db) -> std::io::Result<()> {
+pub fn start(dispatcher: &Arc<Dispatcher>) -> std::io::Result<()> {
     let lease = dispatcher.holder.lease;
     let mut contact = Contact::new(lease);
-    let mut renewed = Instant::now();
     pool::repeat("lease", (lease / 15).min(Duration::from_secs(1)), dispatcher, move |dispatcher| {
         let mut turn = || -> Result<()> {
-            let now = db.first(answers::clock())?.expect("the clock gives one row");
+            let now = dispatcher.leases.first(answers::clock())?.expect("the clock gives one row");
             let unbroken = contact.note(now);
-            if !unbroken || renewed.elapsed() >= lease / 3 {
-                renew(dispatcher, &db)?;
-                renewed = Instant::now();
+            if !unbroken || dispatcher.renewed.lock().elapsed() >= lease / 3 {
+                renew(dispatcher)?;
             }
-            take_over(dispatcher, &db, contact.has_lasted_a_lease().then_some(now))
+            take_over(dispatcher, contact.has_lasted_a_lease().then_some(now))
         };
         let worked = turn().is_ok();
         *dispatcher.postgres_seen.lock() = worked.then(Instant::now);
@@ -53,17 +48,18 @@ pub fn hand_over(db: &Db, leases: &[Lease]) {
     }
 }
 
-fn renew(dispatcher: &Dispatcher, db: &Db) -> Result<()> {
-    let held = &dispatcher.board.held;
+fn renew(dispatcher: &Dispatcher) -> Result<()> {
+    let (held, sent) = (&dispatcher.board.held, Instant::now());
     for leases in held.leases().chunks(MOST_AT_ONCE) {
-        for lost in db.all(answers::renew(leases, dispatcher.holder))? {
+        for lost in dispatcher.leases.all(answers::renew(leases, dispatcher.holder))? {
             held.release(lost.key, lost.attempt);
         }
     }
+    *dispatcher.renewed.lock() = sent;
     Ok(())
 }
 
-fn take_over(dispatcher: &Arc<Dispatcher>, db: &Db, expired_before: Option<Timestamp>) -> Result<()> {
+fn take_over(dispatcher: &Arc<Dispatcher>, expired_before: Option<Timestamp>) -> Result<()> {
     let held = &dispatcher.board.held;
     // Asking for one first keeps the usual, empty look from reserving places that submits could use.
     let mut wanted = 1;
@@ -73,18 +69,12 @@ fn take_over(dispatcher: &Arc<Dispatcher>, db: &Db, expired_before: Option<Times
             return Ok(());
         }
         let ours = held.leases().iter().map(|lease| lease.key.interview).collect();
-        for job in db.all(answers::take_over(places.len(), dispatcher.holder, expired_before, ours))? {
+        for job in dispatcher.leases.all(answers::take_over(places.len(), dispatcher.holder, expired_before, ours))? {
             let _scope = Scope::new(job.request);
             dispatcher.takeovers.fetch_add(1, Relaxed);
-            let place = places.pop().expect("the query is limited to the places");
-            if job.crashes >= MOST_CRASHES {
-                log::error!("giving up on interview {} after {} lost leases", job.case.interview, job.crashes);
-                dispatcher.results.push(job.outcome(Err(KEEPS_CRASHING)));
-            } else {
-                log::info!("took over answer {} of interview {}", job.case.n, job.case.interview);
-                held.hold(&job);
-                dispatcher.dispatch(place, job);
-            }
+            log::info!("took over answer {} of interview {}", job.case.n, job.case.interview);
+            held.hold(&job);
+            dispatcher.dispatch(places.pop().expect("the query is limited to the places"), job);
         }
         if !places.is_empty() {
             return Ok(());

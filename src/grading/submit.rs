@@ -52,11 +52,15 @@ pub fn take(dispatcher: &Arc<Dispatcher>, mut batch: Vec<Submission>) {
             }
         }
     }
-    for submission in ready.into_iter().chain(batch) {
-        leave(&submission);
-        submission.refuse(cause.clone());
-    }
+    batch.append(&mut ready);
+    batch.iter().for_each(leave);
     cache.unlock(&unlock);
+    // One answer that Postgres refuses must not take the others with it.
+    if cause == Error::Internal && batch.len() > 1 {
+        batch.into_iter().for_each(|one| take(dispatcher, vec![Submission::new(one.answer, one.reply)]));
+    } else {
+        batch.into_iter().for_each(|submission| submission.refuse(cause.clone()));
+    }
 }
 
 /// Moves out the submissions that got both a place in the LLM pool and their member's lock.
@@ -76,6 +80,7 @@ fn store(dispatcher: &Arc<Dispatcher>, ready: &mut Vec<Submission>) -> Result<()
         return Ok(());
     }
     let board = &dispatcher.board;
+    let _scope = Scope::new(ready[0].answer.request.filter(|_| ready.len() == 1));
     let jobs = board.db.all(answers::submit(ready.iter().map(|one| &one.answer), dispatcher.holder))?;
     let pending: Vec<_> = jobs.iter().map(|job| board.held.hold(job)).collect();
     board.announce(&pending);
@@ -103,6 +108,7 @@ fn explain(
     if doubtful.is_empty() {
         return Ok(Vec::new());
     }
+    let _scope = Scope::new(doubtful[0].answer.request.filter(|_| doubtful.len() == 1));
     let standings = dispatcher.board.db.all(answers::standing(doubtful.iter().map(|one| &one.answer)))?;
     let (mut again, mut repeats) = (Vec::new(), Vec::new());
     for (mut submission, standing) in doubtful.drain(..).zip(standings) {
@@ -114,7 +120,8 @@ fn explain(
             Ok(Decision::Take) if submission.place.is_some() => again.push(submission),
             Ok(Decision::Repeat) => {
                 leave(&submission);
-                repeats.push(Read { key: submission.answer.key, reply: submission.reply });
+                let Submission { answer, reply, .. } = submission;
+                repeats.push(Read { key: answer.key, request: answer.request, reply });
             }
             refused => {
                 leave(&submission);

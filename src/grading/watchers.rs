@@ -72,6 +72,8 @@ impl Watchers {
     }
 
     pub fn tick(&self, soon: Instant) {
+        // Once dismissed, also those whose first read was still under way.
+        let soon = if self.dismissed.load(Relaxed) { soon + STREAM_LIFETIME * 2 } else { soon };
         self.all().iter().for_each(|watcher| watcher.lock().tick(soon));
         self.by_interview.lock().retain(|_, watchers| {
             let closed =
@@ -84,7 +86,7 @@ impl Watchers {
     /// Ends every wait, as if its time were up, and takes no more.
     pub fn dismiss(&self) {
         self.dismissed.store(true, Relaxed);
-        self.tick(Instant::now() + STREAM_LIFETIME * 2);
+        self.tick(Instant::now());
     }
 }
 
@@ -218,5 +220,17 @@ mod tests {
         assert!(replies.is_empty());
         poll.offer(&at(4, AnswerState::Completed));
         assert_eq!(replies.try_recv(), Ok(Ok(at(4, AnswerState::Completed))));
+    }
+
+    #[test]
+    fn a_poll_whose_read_ends_after_the_dismissal_is_still_answered() {
+        let key = AnswerKey { member: Uuid::nil(), interview: Uuid::nil(), n: 1 };
+        let (watchers, (report, replies)) = (Watchers::default(), crossbeam_channel::unbounded());
+        let reply = Box::new(move |reply| report.send(reply).unwrap());
+        let poll = watchers.add(key.interview, Poll::new(key, Instant::now() + Duration::from_secs(120), reply));
+        watchers.dismiss();
+        poll.lock().anchor(Ok(Snapshot::new(key, 1, Some(&Status::pending(1, None)))));
+        watchers.tick(Instant::now());
+        assert!(replies.try_recv().unwrap().unwrap().pending);
     }
 }

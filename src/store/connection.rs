@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use postgres::config::{Host, SslMode};
+use postgres::config::{Host, SslMode, TargetSessionAttrs};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use tokio_postgres_rustls::MakeRustlsConnect;
@@ -14,12 +14,15 @@ use crate::tls;
 
 /// Run on every pooled connection.
 ///
-/// The time-outs free the locks of a frozen node. Every pooled statement goes by index, and a kept plan
-/// made while a table was tiny must stay right as it grows, so the planner's other choices are off.
+/// The time-outs free the locks and connections of a frozen or vanished node. Only `tcp_user_timeout` ends a
+/// statement whose large result is not being read. Every pooled statement goes by index, and a kept plan made while
+/// a table was tiny must stay right as it grows, so the planner's other choices are off.
 pub const SESSION_SETTINGS: &str = "
     set statement_timeout = '10s';
     set lock_timeout = '5s';
     set idle_in_transaction_session_timeout = '3s';
+    set tcp_user_timeout = '10s';
+    set tcp_keepalives_idle = '30s';
     set default_transaction_isolation = 'read committed';
     set timezone = 'UTC';
     set plan_cache_mode = force_generic_plan;
@@ -28,6 +31,8 @@ pub const SESSION_SETTINGS: &str = "
     set enable_bitmapscan = off;
     set enable_hashjoin = off;
     set enable_mergejoin = off";
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// `Display` names the server and the database, without the password.
 #[derive(Clone)]
@@ -54,11 +59,17 @@ impl Target {
         let url = if kept.is_empty() { base.to_owned() } else { format!("{base}?{}", kept.join("&")) };
         let mut config: postgres::Config =
             url.parse().context("DATABASE_URL is not like postgres://user@host/database")?;
+        // Whoever names the roots expects a certificate to be checked against them.
+        if config.get_ssl_mode() == SslMode::Prefer && query.contains("sslrootcert=") {
+            config.ssl_mode(SslMode::Require);
+        }
         // A server on this machine usually has a self-signed certificate, and no network to be wary of.
         if config.get_ssl_mode() == SslMode::Prefer && config.get_hosts().iter().all(is_local) {
             config.ssl_mode(SslMode::Disable);
         }
-        let timeout = config.get_connect_timeout().copied().unwrap_or(Duration::from_secs(5));
+        let timeout = config.get_connect_timeout().copied().unwrap_or(CONNECT_TIMEOUT);
+        // Connections are kept for good, so one made to a standby during a failover would never work.
+        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
         config.connect_timeout(timeout).application_name("viva");
         config.keepalives_idle(Duration::from_secs(10)).keepalives_interval(Duration::from_secs(2));
         config.tcp_user_timeout(Duration::from_secs(15));
@@ -74,7 +85,16 @@ impl Target {
 
     /// A connection of its own, for migrations and the audit, which may take long and scan whole tables.
     pub fn connect(&self) -> anyhow::Result<postgres::Client> {
-        let mut client = self.config.connect(self.tls.clone()).with_context(|| format!("cannot connect to {self}"))?;
+        // The library's time-out covers only each host's socket, and a frozen server's kernel still accepts those.
+        let tries = self.config.get_hosts().len() as u32 + 2;
+        let patience = self.config.get_connect_timeout().unwrap_or(&CONNECT_TIMEOUT).saturating_mul(tries);
+        let (Self { config, tls }, (report, connected)) = (self.clone(), crossbeam_channel::bounded(1));
+        std::thread::Builder::new().name("connect".into()).spawn(move || report.send(config.connect(tls)).is_ok())?;
+        let outcome = connected
+            .recv_timeout(patience)
+            .ok()
+            .with_context(|| format!("{self} did not answer within {patience:?}"))?;
+        let mut client = outcome.with_context(|| format!("cannot connect to {self}"))?;
         let encoding: String = client.query_one("show server_encoding", &[])?.get(0);
         ensure!(encoding == "UTF8", "{self} is in {encoding}; create it with `createdb -E UTF8 -T template0`");
         Ok(client)
@@ -108,6 +128,7 @@ mod tests {
         for (url, mode) in [
             ("postgres://u@db.example/viva?sslmode=verify-full&sslrootcert=system", SslMode::Require),
             ("postgres://u@localhost/viva?sslmode=require", SslMode::Require),
+            ("postgres://u@localhost/viva?sslrootcert=system", SslMode::Require),
             ("postgres://u@db.example/viva", SslMode::Prefer),
             (" postgres://u@127.0.0.1/viva\r\n", SslMode::Disable),
         ] {

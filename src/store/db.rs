@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -114,29 +116,28 @@ impl Db {
         let connection = self.working_connection(asked);
         waits.checkouts.fetch_add(1, Relaxed);
         waits.micros.fetch_add(asked.elapsed().as_micros() as u64, Relaxed);
-        waits.refusals.fetch_add(connection.is_none().into(), Relaxed);
-        match (waits.stalled.swap(connection.is_none(), Relaxed), &connection) {
-            (false, None) => {
-                log::warn!("no Postgres connection within {CHECKOUT_TIMEOUT:?}; refusing until one is free")
-            }
-            (true, Some(_)) => log::info!("a Postgres connection is free again"),
+        waits.refusals.fetch_add(connection.is_err().into(), Relaxed);
+        match (waits.stalled.swap(connection.is_err(), Relaxed), &connection) {
+            (false, Err(cause)) => log::warn!("no Postgres connection ({cause}); refusing until one is free"),
+            (true, Ok(_)) => log::info!("a Postgres connection is free again"),
             _ => {}
         }
-        connection.ok_or(DOWN)
+        connection.or(Err(DOWN))
     }
 
-    fn working_connection(&self, asked: Instant) -> Option<r2d2::PooledConnection<Manager>> {
+    fn working_connection(&self, asked: Instant) -> anyhow::Result<r2d2::PooledConnection<Manager>> {
         loop {
             let patience = if self.waits.stalled.load(Relaxed) { Duration::ZERO } else { CHECKOUT_TIMEOUT };
-            let mut connection = self.pool.get_timeout(patience.saturating_sub(asked.elapsed())).ok()?;
+            let mut connection = self.pool.get_timeout(patience.saturating_sub(asked.elapsed()))?;
             if connection.taken.elapsed() < TRUSTED_IDLENESS || connection.client.is_valid(CHECKOUT_TIMEOUT).is_ok() {
                 connection.taken = Instant::now();
-                return Some(connection);
+                return Ok(connection);
             }
             // The pool replaces a closed connection. One that is open but silent means a frozen server.
-            if !connection.client.is_closed() && asked.elapsed() >= CHECKOUT_TIMEOUT {
-                return None;
-            }
+            anyhow::ensure!(
+                connection.client.is_closed() || asked.elapsed() < CHECKOUT_TIMEOUT,
+                "the server is silent"
+            );
         }
     }
 }
@@ -181,19 +182,29 @@ struct Manager(PostgresConnectionManager<MakeRustlsConnect>);
 
 impl r2d2::ManageConnection for Manager {
     type Connection = Connection;
-    type Error = postgres::Error;
+    type Error = io::Error;
 
-    fn connect(&self) -> Result<Connection, postgres::Error> {
-        let mut client = self.0.connect()?;
-        client.batch_execute(SESSION_SETTINGS)?;
+    fn connect(&self) -> io::Result<Connection> {
+        // Out of descriptors the library panics, and r2d2 would never fill that place in the pool again.
+        let connected = catch_unwind(AssertUnwindSafe(|| self.0.connect()));
+        let mut client = connected.map_err(|_| io::Error::other("out of file descriptors"))?.map_err(with_cause)?;
+        client.batch_execute(SESSION_SETTINGS).map_err(with_cause)?;
         Ok(Connection { client, statements: Statements::new(), taken: Instant::now() })
     }
 
-    fn is_valid(&self, connection: &mut Connection) -> Result<(), postgres::Error> {
-        self.0.is_valid(&mut connection.client)
+    fn is_valid(&self, connection: &mut Connection) -> io::Result<()> {
+        self.0.is_valid(&mut connection.client).map_err(with_cause)
     }
 
     fn has_broken(&self, connection: &mut Connection) -> bool {
         self.0.has_broken(&mut connection.client)
+    }
+}
+
+/// r2d2 keeps only an error's own text, which for any refusal is "db error".
+fn with_cause(error: postgres::Error) -> io::Error {
+    match error.as_db_error() {
+        Some(refusal) => io::Error::other(refusal.message()),
+        None => io::Error::other(format!("{:#}", anyhow::Error::new(error))),
     }
 }

@@ -32,6 +32,6 @@ with outcome as materialized (
     where i.id = s.interview and s.completed
 ), asked as (
     insert into turns (interview, member, n, question, hint)
-    select interview, member, next_n, next_question, next_hint from stored where next_is_new
+    select interview, member, next_n, next_question, next_hint from stored where completed and next_is_new
 )
 select to_json(result) from (select index, version from stored) result
