@@ -1,1 +1,16 @@
-//! Crashes, freezes and failing stores.
+//! The promises, under real faults: signals, stopped and frozen stores, lost replies and panics.
+
+mod chaos;
+mod delivery;
+mod faulty;
+mod limits;
+mod logs;
+mod metrics;
+mod nodes;
+mod postgres;
+mod proxy;
+mod races;
+mod redis;
+mod rig;
+mod shutdown;
+mod tls;
