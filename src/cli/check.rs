@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{print, questions, stores};
 use crate::cache::Cache;
 use crate::grading::Grader;
-use crate::interview::{Case, NewInterview, Rank, Verdict, prompt};
+use crate::interview::{Bank, Case, NewInterview, Rank, Verdict, offline, prompt};
 use crate::{llm, text};
 
 const NONSENSE: &str = "Bananas are yellow, and my neighbour's bicycle has a very nice bell.";
@@ -37,15 +37,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         Err(error) => report("stores", Err(error)),
     }
-    match args.questions.bank(&args.stores) {
-        Ok(bank) => {
-            let counts: Vec<_> =
-                bank.topics().map(|(id, topic)| format!("{id} {}", topic.editions[0].questions.len())).collect();
-            report("questions", Ok(counts.join(", ")));
-            report("grading", args.llm.client().and_then(|model| compare(&Grader::new(bank, model))));
-        }
-        Err(error) => report("questions", Err(error)),
-    }
+    report("questions", args.questions.bank(&args.stores).map(|bank| describe(&bank)));
+    // A built-in question, so that a flaw in the owner's files is not blamed on the model.
+    report("grading", args.llm.client().and_then(|model| compare(&Grader::new(Bank::load(&[])?, model))));
     if args.llm.llm_url.is_some() {
         print(&format!(
             "If this model runs on your own hardware, set --llm-workers (now {}) to the calls that it serves at once, \
@@ -61,6 +55,15 @@ fn ping(url: &str) -> anyhow::Result<String> {
     let cache = Cache::new(url)?;
     cache.ping().with_context(|| format!("cannot reach {cache}"))?;
     Ok(cache.to_string())
+}
+
+fn describe(bank: &Bank) -> String {
+    let counts: Vec<_> =
+        bank.topics().map(|(id, topic)| format!("{id} {}", topic.editions[0].questions.len())).collect();
+    let notes = offline::unmade_points(bank).into_iter().map(|(id, language, question, point)| {
+        format!("\n{:17}{id} ({language}), question {question}: strong_answer has no term of point {point}", "")
+    });
+    counts.join(", ") + &notes.collect::<String>()
 }
 
 /// Two calls, which no member pays for.

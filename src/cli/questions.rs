@@ -19,7 +19,9 @@ pub struct Settings {
 impl Settings {
     pub fn bank(&self, stores: &stores::Settings) -> anyhow::Result<Bank> {
         let default = stores.data_dir().ok().map(|dir| dir.join("questions")).filter(|dir| dir.exists());
-        Bank::load(&self.questions.clone().or(default).map(|dir| read(&dir)).transpose()?.unwrap_or_default())
+        let files = self.questions.clone().or(default).map(|dir| read(&dir)).transpose()?.unwrap_or_default();
+        ensure!(self.questions.is_none() || !files.is_empty(), "the --questions directory has no .toml file");
+        Bank::load(&files)
     }
 }
 

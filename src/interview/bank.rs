@@ -25,7 +25,7 @@ pub struct Topic {
 #[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub topic: &'a Topic,
-    index: usize,
+    pub(super) index: usize,
     /// Set when the turn is the follow-up on this point.
     pub point: Option<usize>,
 }
@@ -46,9 +46,11 @@ impl Bank {
 
     fn add(&mut self, file_name: &str, text: &str) -> anyhow::Result<()> {
         let edition = Edition::parse(text).with_context(|| format!("question file {file_name}"))?;
-        let id = topic_id(file_name.split('.').next().unwrap_or_default());
-        ensure!(![Setup::OWN_TOPIC, Setup::RESUME].contains(&&*id), "rename {file_name}: the id `{id}` is reserved");
-        let topic = self.topics.entry(id).or_default();
+        let id = topic_id(file_name);
+        let id = id.strip_suffix(".toml").unwrap_or(&id);
+        let id = id.strip_suffix(&format!(".{}", edition.language)).unwrap_or(id);
+        ensure!(![Setup::OWN_TOPIC, Setup::RESUME].contains(&id), "rename {file_name}: the id `{id}` is reserved");
+        let topic = self.topics.entry(id.to_owned()).or_default();
         for other in &topic.editions {
             ensure!(other.language != edition.language, "{file_name} repeats a topic in `{}`", edition.language);
             ensure!(

@@ -45,7 +45,7 @@ pub fn filled(text: &Option<String>) -> Option<&str> {
     text.as_deref().filter(|text| !text.chars().all(is_invisible))
 }
 
-fn is_invisible(c: char) -> bool {
+pub fn is_invisible(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{200B}'..='\u{200D}' | '\u{2060}' | '\u{3164}' | '\u{FEFF}')
 }
 

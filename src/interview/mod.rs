@@ -2,6 +2,7 @@
 
 mod bank;
 mod case;
+mod coverage;
 pub mod field;
 pub mod markdown;
 pub mod offline;

@@ -1,32 +1,37 @@
-//! Grading without a model: which of the question's key points does the answer mention?
+//! Grading without a model: how many of the question's key points does the answer make?
 
+use super::coverage::Reading;
 use super::terms::Searchable;
 use super::{Bank, Case, Language, Next, Notes, Rank, Source, Verdict};
 
 pub const NO_KEY_POINTS: &str =
     "This question has no key points, and this server has no model to grade it. Skip it, or end the interview.";
 
-/// An answer with fewer words than this for each covered point is a list of terms, not an explanation.
-const WORDS_A_POINT: usize = 5;
+/// A follow-up asks for one thing, so naming it in this few words is an answer, not a list.
+const SHORT_REPLY: usize = 5;
+/// In sentences, at least one word in this many is a joining word.
+const WORDS_A_JOIN: usize = 6;
 
 pub fn grade(case: &Case, bank: &Bank) -> Result<Verdict, &'static str> {
     let source = case.source(bank).ok_or(NO_KEY_POINTS)?;
-    let answer = Searchable::new(&case.answer);
-    let (covered, missed): (Vec<_>, Vec<_>) = source.points().partition(|&point| hits(&answer, source, point) > 0);
-    let earned = match source.point {
-        Some(point) => follow_up_rank(&answer, source, point),
-        None => coverage_rank(covered.len(), source.points().len()),
+    let reading = Reading::new(&case.answer, source);
+    let (covered, missed): (Vec<_>, Vec<_>) = source.points().partition(|&point| reading.covers(point));
+    let earned = match (covered.len(), source.points().len()) {
+        (0, _) if !reading.is_on_subject() => Rank::F,
+        (covered, total) if covered == total => Rank::A,
+        (covered, total) if covered * 3 >= total * 2 => Rank::B,
+        (covered, total) if covered * 2 >= total => Rank::C,
+        _ => Rank::D,
     };
-    let too_terse = earned < Rank::C && answer.word_count() < WORDS_A_POINT * covered.len();
-    let rank = if too_terse { Rank::C } else { earned };
+    let rank = earned.max(best_for_wording(&reading.answer, source, covered.len()));
 
-    let language = Language::of(&case.answer);
+    let language = Language::of(&case.answer).unwrap_or(case.setup.language);
     let question = source.question(language);
     let texts = |points: &[usize]| Some(points.iter().map(|&point| question.points[point].text.clone()).collect());
     let next = case.next();
     Ok(Verdict {
         rank,
-        feedback: feedback(language, covered.len(), source.points().len(), too_terse),
+        feedback: feedback(language, covered.len(), source.points().len(), rank != earned),
         notes: Notes {
             strengths: texts(&covered),
             gaps: texts(&missed),
@@ -38,31 +43,31 @@ pub fn grade(case: &Case, bank: &Bank) -> Result<Verdict, &'static str> {
     })
 }
 
-/// How many of a point's terms the answer has, in the language where it has most.
-fn hits(answer: &Searchable, source: Source, point: usize) -> usize {
-    let count =
-        |&language| source.question(language).points[point].terms.iter().filter(|term| answer.has(term)).count();
-    Language::ALL.iter().map(count).max().unwrap_or(0)
-}
-
-fn coverage_rank(covered: usize, total: usize) -> Rank {
-    match covered {
-        0 => Rank::F,
-        _ if covered == total => Rank::A,
-        _ if covered * 3 >= total * 2 => Rank::B,
-        _ if covered * 2 >= total => Rank::C,
-        _ => Rank::D,
+/// The points that a question's own strong answer does not make, as `(topic, language, question, point)`, from 1.
+pub fn unmade_points(bank: &Bank) -> Vec<(&str, Language, usize, usize)> {
+    let mut unmade = Vec::new();
+    for (id, topic) in bank.topics() {
+        for edition in &topic.editions {
+            for (index, question) in edition.questions.iter().enumerate() {
+                let source = Source { topic, index, point: None };
+                let reading = Reading::new(&question.strong_answer, source);
+                let missed = source.points().filter(|&point| !reading.covers(point));
+                unmade.extend(missed.map(|point| (id.as_str(), edition.language, index + 1, point + 1)));
+            }
+        }
     }
+    unmade
 }
 
-fn follow_up_rank(answer: &Searchable, source: Source, point: usize) -> Rank {
-    let on_subject =
-        || (0..source.question(Language::English).points.len()).any(|other| hits(answer, source, other) > 0);
-    match hits(answer, source, point) {
-        0 if on_subject() => Rank::D,
-        0 => Rank::F,
-        1 => Rank::B,
-        _ => Rank::A,
+/// Naming the terms is not explaining them.
+fn best_for_wording(answer: &Searchable, source: Source, covered: usize) -> Rank {
+    let (words, joins) = (answer.word_count(), answer.joining_words());
+    if joins > covered && joins * WORDS_A_JOIN >= words {
+        Rank::A
+    } else if source.point.is_some() && words <= SHORT_REPLY {
+        Rank::B
+    } else {
+        Rank::C
     }
 }
 
@@ -79,11 +84,23 @@ fn next_question(case: &Case, bank: &Bank, source: Source, missed: &[usize]) -> 
 
 fn feedback(language: Language, covered: usize, total: usize, too_terse: bool) -> String {
     let coverage = match language {
-        Language::English => format!("Key points covered: {covered} of {total}."),
-        Language::Korean => format!("핵심 포인트 {total}개 중 {covered}개를 다뤘습니다."),
+        Language::English => format!("Key points found: {covered} of {total}."),
+        Language::Korean => format!("핵심 포인트 {total}개 중 {covered}개를 찾았습니다."),
     };
-    let advice = language.pick(" Explain the terms rather than listing them.", " 용어를 나열하지 말고 설명해 보세요.");
-    format!("{coverage}{} {}", if too_terse { advice } else { "" }, notice(language))
+    let advice = if too_terse {
+        language.pick(
+            " Explain the terms in sentences, rather than listing them.",
+            " 용어를 나열하지 말고 문장으로 설명해 보세요.",
+        )
+    } else if covered < total {
+        language.pick(
+            " You may have made a point in other words, so compare with the strong answer.",
+            " 다른 표현으로 말한 내용은 놓칠 수 있으니 모범 답안과 비교해 보세요.",
+        )
+    } else {
+        ""
+    };
+    format!("{coverage}{advice} {}", notice(language))
 }
 
 fn notice(language: Language) -> &'static str {

@@ -52,6 +52,7 @@ struct Record<'a> {
 #[derive(Serialize)]
 struct Earlier<'a> {
     question: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
     answer: Option<&'a str>,
     rank: Option<Rank>,
 }
@@ -109,16 +110,22 @@ impl<'a> Record<'a> {
         }
     }
 
-    /// Drops the least useful context. False when none is left.
+    /// Cuts the longest of the résumé, the job description and the earlier turns. False when nothing is left to cut.
     fn shrink(&mut self) -> bool {
         let document =
             if self.resume.len() > self.job_description.len() { &mut self.resume } else { &mut self.job_description };
-        if self.earlier.len() > 1 || (document.is_empty() && !self.earlier.is_empty()) {
-            self.earlier.remove(0);
-        } else if !document.is_empty() {
+        let earlier: usize =
+            self.earlier.iter().map(|turn| turn.question.len() + turn.answer.map_or(0, str::len)).sum();
+        if document.len() > earlier {
             *document = text::prefix(document, document.chars().count() * 3 / 4);
+        } else if let Some(turn) = self.earlier.iter_mut().find(|turn| turn.answer.is_some()) {
+            // Its question and rank stay, for the summary and so that it is not asked again.
+            turn.answer = None;
+        } else if !self.earlier.is_empty() {
+            self.earlier.remove(0);
         } else {
-            return self.key_points.pop().is_some();
+            // All or none: some of the key points would pass for all of them.
+            return !std::mem::take(&mut self.key_points).is_empty();
         }
         true
     }

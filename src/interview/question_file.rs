@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Deserializer};
 use unicode_normalization::UnicodeNormalization;
 
-use super::terms::Term;
+use super::terms::{Searchable, Term};
 use super::{Language, Level, field};
 
 #[derive(Debug, Deserialize)]
@@ -44,10 +44,10 @@ pub struct Point {
 
 impl Edition {
     pub fn parse(source: &str) -> anyhow::Result<Self> {
-        let mut edition: Self = toml::from_str(source)?;
+        let edition: Self = toml::from_str(source)?;
         ensure!(!edition.questions.is_empty(), "there is no [[question]]");
-        for (index, question) in edition.questions.iter_mut().enumerate() {
-            question.drop_given_terms().with_context(|| format!("question {}", index + 1))?;
+        for (index, question) in edition.questions.iter().enumerate() {
+            question.check(&edition.questions[..index]).with_context(|| format!("question {}", index + 1))?;
         }
         Ok(edition)
     }
@@ -59,14 +59,18 @@ impl Edition {
 }
 
 impl Question {
-    /// Repeating the question must earn nothing.
-    fn drop_given_terms(&mut self) -> anyhow::Result<()> {
+    /// What the member has read when answering it, or its follow-up on `point`.
+    pub(super) fn wording(&self, point: Option<usize>) -> String {
+        format!("{}\n{}", self.text, point.map_or("", |point| &self.points[point].follow_up))
+    }
+
+    fn check(&self, earlier: &[Self]) -> anyhow::Result<()> {
+        ensure!(earlier.iter().all(|other| other.text != self.text), "an earlier question has the same text");
         ensure!(!self.points.is_empty(), "it has no points");
-        for (index, point) in self.points.iter_mut().enumerate() {
-            let given = super::terms::Searchable::new(&format!("{}\n{}", self.text, point.follow_up));
-            point.terms.retain(|term| !given.has(term));
+        for (index, point) in self.points.iter().enumerate() {
+            let given = Searchable::new(&self.wording(Some(index)));
             ensure!(
-                !point.terms.is_empty(),
+                point.terms.iter().any(|term| !given.has(term)),
                 "point {} needs a term that is in neither the question nor its follow_up",
                 index + 1
             );

@@ -78,10 +78,15 @@ impl Rank {
 }
 
 impl Language {
-    /// Korean answers are full of English terms, so one word in five with Hangul is enough.
-    pub fn of(text: &str) -> Self {
+    /// Korean answers are full of English terms, so one word in five with Hangul is enough,
+    /// and a few words without any could be either.
+    pub fn of(text: &str) -> Option<Self> {
         let korean = text.split_whitespace().filter(|word| word.chars().any(is_hangul)).count();
-        if korean > 0 && korean * 5 >= text.split_whitespace().count() { Self::Korean } else { Self::English }
+        match text.split_whitespace().count() {
+            0..5 if korean == 0 => None,
+            words if korean * 5 >= words => Some(Self::Korean),
+            _ => Some(Self::English),
+        }
     }
 
     pub fn pick<T>(self, english: T, korean: T) -> T {
@@ -114,7 +119,8 @@ mod tests {
 
     #[test]
     fn english_terms_do_not_make_a_korean_answer_english() {
-        assert_eq!(Language::of("B-tree index는 full table scan을 피합니다"), Language::Korean);
-        assert_eq!(Language::of("A collation decides how a name such as 김 is sorted"), Language::English);
+        assert_eq!(Language::of("B-tree index는 full table scan을 피합니다"), Some(Language::Korean));
+        assert_eq!(Language::of("A collation decides how a name such as 김 is sorted"), Some(Language::English));
+        assert_eq!(Language::of("B-tree"), None);
     }
 }
