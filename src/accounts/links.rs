@@ -59,6 +59,11 @@ impl Accounts {
         Ok(format!("{site}#invite={link}"))
     }
 
+    /// Gives how many were still open.
+    pub fn cancel_invitations(&self) -> Result<usize> {
+        Ok(self.db.all(accounts::remove_invitations())?.len())
+    }
+
     /// Hashes a password. A refused name or password does not use up the invitation.
     pub fn join(&self, link: &str, name: &str, password: &str) -> Result<Access> {
         let link = secret::digest(link);

@@ -87,6 +87,11 @@ impl Accounts {
         })
     }
 
+    /// Another key that lasts.
+    pub fn add_key(&self, member: Uuid) -> Result<Access> {
+        self.db.transaction(|session| issue(session, member, None))
+    }
+
     pub fn open_session(&self, member: Uuid) -> Result<Access> {
         self.db.transaction(|session| issue(session, member, Some(SESSION_LIFETIME)))
     }

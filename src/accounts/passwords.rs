@@ -9,11 +9,12 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use unicode_normalization::UnicodeNormalization;
 use uuid::Uuid;
 
-use super::{Access, Accounts, NO_MEMBER};
+use super::{Access, Accounts, NO_MEMBER, OWNER_NAME};
 use crate::error::{Error, Result};
 use crate::interview::field;
 use crate::secret::{self, Digest};
 use crate::store::accounts;
+use crate::text;
 
 pub(super) const NAME_TAKEN: Error = Error::Conflict("Another member signs in with this name.");
 
@@ -37,6 +38,9 @@ impl Accounts {
     pub fn set_password(&self, member: Uuid, session: Digest, current: Option<&str>, new: &str) -> Result<()> {
         let known = self.db.first(accounts::password_of(member))?.ok_or(NO_MEMBER)?;
         let login = login_of(&known.name);
+        if login == OWNER_NAME && !known.owner {
+            return Err(NAME_TAKEN);
+        }
         if known.hash.is_some() && !self.try_password(&login, current.unwrap_or_default(), known.hash.as_deref())? {
             return Err(Error::Forbidden("`current_password` is wrong.".into()));
         }
@@ -64,9 +68,12 @@ impl Accounts {
     }
 }
 
-/// A name as it is compared: without letter case, stray spaces or differences of encoding.
+/// A name as it is compared: without letter case, stray spaces, unseen marks or differences of encoding.
 pub fn login_of(name: &str) -> String {
-    name.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+    let seen = name.chars().filter(|&c| c.is_whitespace() || !field::is_invisible(c));
+    let login = seen.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    // One letter can stand for eighteen, and Postgres limits what it indexes.
+    text::prefix(&login, field::LINE_CHARS).to_owned()
 }
 
 pub(super) fn hash(password: &str) -> Result<String> {

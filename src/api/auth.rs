@@ -38,9 +38,10 @@ pub fn check(app: &App, access: Access, request: &Request) -> Result<Option<Call
         Access::Admin => app.admin_key.check(authorization).map(|()| None),
         Access::Member => {
             // A browser adds the cookie to requests that other sites make; it never adds a bearer key.
-            let token = match authorization.is_none().then(|| session_cookie(request)).flatten() {
-                Some(token) => app.site.check(request).map(|()| token)?,
-                None => super::decode::bearer(authorization)?,
+            // Behind a proxy's own sign-in, it sends the cookie beside another kind of `Authorization`.
+            let token = match (super::decode::bearer(authorization), session_cookie(request)) {
+                (Err(_), Some(token)) => app.site.check(request).map(|()| token)?,
+                (key, _) => key?,
             };
             Ok(Some(Caller { member: app.accounts.authenticate(token)?, token }))
         }

@@ -22,12 +22,20 @@ enum Command {
     Members,
     /// Print a link through which people join
     Invite(Invitation),
+    /// Close every open invitation
+    CancelInvites,
     /// Make a member for a program, and print its access token
     Add {
         name: String,
         /// The tokens that it starts with
         #[arg(long, default_value_t = 20)]
         tokens: i64,
+    },
+    /// Print a new access token for a member, for curl or a program
+    AccessToken {
+        /// A name, an id, or `owner`
+        #[arg(default_value = OWNER_NAME)]
+        member: String,
     },
     /// Add to a member's tokens
     Grant {
@@ -60,6 +68,12 @@ pub fn run(Args { command, stores }: Args) -> anyhow::Result<()> {
         Command::Members => return with(&stores, |admin| admin.list()),
         Command::Invite(terms) => with(&stores, |admin| Ok(admin.accounts.invite(&stores.site_url(), &terms)?))?,
         Command::Add { name, tokens } => with(&stores, |admin| Ok(admin.accounts.enrol(&name, tokens)?.token))?,
+        Command::CancelInvites => {
+            with(&stores, |admin| Ok(format!("invitations closed: {}", admin.accounts.cancel_invitations()?)))?
+        }
+        Command::AccessToken { member } => {
+            with(&stores, |admin| Ok(admin.accounts.add_key(admin.find(&member)?.id)?.token))?
+        }
         Command::Grant { member, tokens, reference } => with(&stores, |admin| {
             let member = admin.find(&member)?;
             let balance = admin.accounts.grant(member.id, tokens, reference.as_deref())?;
@@ -90,14 +104,14 @@ pub(super) fn with<T>(stores: &stores::Settings, work: impl FnOnce(&Admin) -> an
 impl Admin {
     fn list(&self) -> anyhow::Result<()> {
         print(&format!("{:36}  {:>10}  NAME\n", "ID", "TOKENS"));
-        let mut page = self.db.all(members::list(None, 1000))?;
-        while let Some(last) = page.last() {
-            let row =
-                |member: &Member| format!("{}  {:10}  {}\n", member.id, member.tokens, text::printable(&member.name));
-            print(&page.iter().map(row).collect::<String>());
-            page = self.db.all(members::list(Some(last.id), 1000))?;
+        for member in self.members()? {
+            print(&format!("{}  {:10}  {}\n", member.id, member.tokens, text::printable(&member.name)));
         }
         Ok(())
+    }
+
+    fn members(&self) -> anyhow::Result<Vec<Member>> {
+        Ok(self.db.all(members::list(None, i64::MAX))?)
     }
 
     fn find(&self, typed: &str) -> anyhow::Result<Member> {
@@ -108,7 +122,9 @@ impl Admin {
         if let Ok(id) = login.parse() {
             return Ok(self.accounts.member(id)?);
         }
-        match self.db.all(members::named(typed.trim(), login))?.as_slice() {
+        // Compared here, because Postgres's idea of letter case depends on its locale.
+        let named: Vec<_> = self.members()?.into_iter().filter(|member| login_of(&member.name) == login).collect();
+        match named.as_slice() {
             [member] => Ok(member.clone()),
             [] => bail!("no member is named `{typed}`; `viva admin members` lists them"),
             _ => bail!("several members are named `{typed}`; give an id from `viva admin members`"),

@@ -18,6 +18,7 @@ pub struct Bearer {
 pub struct Password {
     pub member: Uuid,
     pub name: String,
+    pub owner: bool,
     pub hash: Option<String>,
 }
 
@@ -83,6 +84,13 @@ pub fn use_invitation(link: Digest, uses: i32) -> Query<i64> {
     use_link!("member is null returning to_json(tokens)").bind(link).bind(uses)
 }
 
+/// Gives, for each open invitation that it removed, how many people could still have joined.
+pub fn remove_invitations() -> Query<i64> {
+    Query::new(
+        "delete from links where member is null and uses_left > 0 and expires_at > now() returning to_json(uses_left)",
+    )
+}
+
 /// Spends a sign-in link, and gives its member.
 pub fn use_sign_in_link(link: Digest) -> Query<Uuid> {
     use_link!("member is not null returning to_json(member)").bind(link).bind(1)
@@ -91,7 +99,7 @@ pub fn use_sign_in_link(link: Digest) -> Query<Uuid> {
 macro_rules! password {
     ($choice:literal) => {
         Query::new(concat!(
-            "select to_json(p) from (select id as member, name, password_hash as hash from members where ",
+            "select to_json(p) from (select id as member, name, owner, password_hash as hash from members where ",
             $choice,
             ") p"
         ))

@@ -67,11 +67,6 @@ pub fn find(ids: Vec<Uuid>) -> Query<Member> {
     members!("where id = any($1)").bind(ids)
 }
 
-/// The members that an admin may mean by `name`.
-pub fn named(name: &str, login: String) -> Query<Member> {
-    members!("where lower(name) = lower($1) or login = $2 limit 10").bind(name.to_owned()).bind(login)
-}
-
 pub fn owner() -> Query<Member> {
     members!("where owner")
 }

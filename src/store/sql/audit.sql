@@ -17,6 +17,14 @@ with fault as (
     ) l on l.interview = t.interview and l.n = t.n
     where l.member is distinct from t.member or l.delta <> -1
     union all
+    select format('answer %s of interview %s %s', t.n, t.interview, case
+        when t.member <> i.member then 'is not by the interview''s member'
+        when t.rank is null then 'is completed but has no grade'
+        else 'has a grade but is not completed'
+    end)
+    from turns t join interviews i on i.id = t.interview
+    where t.member <> i.member or (t.rank is not null) <> (t.state is not distinct from 'completed')
+    union all
     select format('member %s lost %s tokens to a %s, not to an answer', member, -delta, reason)
     from ledger where reason <> 'answer' and delta < 0
 )
