@@ -1,5 +1,16 @@
 //! The real `viva` binary, on real Postgres, Redis and sockets.
 
+mod admin;
 mod answers;
+mod documents;
 mod faults;
+mod history;
+mod members;
+mod offline;
+mod practice;
+mod privacy;
+mod properties;
+mod question_files;
+mod requests;
+mod sessions;
 mod support;

@@ -43,6 +43,32 @@ impl Client {
         self.send("PUT", path, body.to_string().as_bytes()).unwrap()
     }
 
+    pub fn delete(&self, path: &str) -> Reply {
+        self.send("DELETE", path, b"").unwrap()
+    }
+
+    /// A header that it sends.
+    pub fn header(&self, name: &str) -> &str {
+        &self.headers.iter().find(|header| header.0 == name).unwrap().1
+    }
+
+    #[track_caller]
+    pub fn join(&self, link: &str, name: &str, password: &str) -> Member {
+        self.keep_cookie(self.post("/v1/members", json!({"link": link, "name": name, "password": password})))
+    }
+
+    #[track_caller]
+    pub fn sign_in(&self, body: Value) -> Member {
+        self.keep_cookie(self.post("/v1/session", body))
+    }
+
+    #[track_caller]
+    fn keep_cookie(&self, reply: Reply) -> Member {
+        assert_eq!(reply.status, 201, "{}", reply.text);
+        let cookie = reply.headers["Set-Cookie"].to_str().unwrap().split(';').next().unwrap();
+        Member { id: reply.json["id"].as_str().unwrap().into(), client: self.with("Cookie", cookie) }
+    }
+
     pub fn send(&self, method: &str, path: &str, body: &[u8]) -> Result<Reply, ureq::Error> {
         let (head, mut body) = self.open(method, path, body)?.into_parts();
         let text = body.read_to_string()?;
@@ -124,6 +150,11 @@ impl Member {
 
     pub fn answer(&self, interview: &str, n: u32, text: &str) -> Reply {
         self.put(&format!("{interview}/answers/{n}"), json!({"text": text}))
+    }
+
+    /// Skips, retakes or ends.
+    pub fn act(&self, interview: &str, action: &str) -> Reply {
+        self.send("POST", &format!("{interview}/{action}"), b"").unwrap()
     }
 
     /// Waits until the answer is no longer pending.

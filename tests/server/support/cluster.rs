@@ -61,6 +61,15 @@ impl Cluster {
         text.trim().to_owned()
     }
 
+    /// All that a command prints as it fails.
+    #[track_caller]
+    pub fn failure(&self, args: &[&str]) -> String {
+        let output = self.run(args);
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(!output.status.success(), "{args:?}: {text}");
+        text
+    }
+
     #[track_caller]
     pub fn assert_audit_is_clean(&self) {
         assert!(self.output(&["audit"]).ends_with(" 0 faults"));

@@ -22,6 +22,16 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// One field of each object in an array.
+pub fn column(rows: &serde_json::Value, field: &str) -> serde_json::Value {
+    rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+}
+
+/// The secret in an invitation or a sign-in link.
+pub fn secret_of(link: &str) -> String {
+    link.rsplit_once('=').unwrap().1.into()
+}
+
 /// Runs `work` on `count` threads that start together, and gives the results in order.
 pub fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
     let start = std::sync::Barrier::new(count);

@@ -34,13 +34,29 @@ impl Node {
     }
 
     pub fn admin(&self) -> Client {
-        self.anonymous().with("Authorization", &format!("Bearer {ADMIN_KEY}"))
+        self.with_key(ADMIN_KEY)
+    }
+
+    pub fn with_key(&self, key: &str) -> Client {
+        self.anonymous().with("Authorization", &format!("Bearer {key}"))
+    }
+
+    /// Sends what the node's own page would.
+    pub fn browser(&self) -> Client {
+        self.anonymous().with("Origin", &self.url)
+    }
+
+    /// The secret of a new invitation.
+    pub fn invitation(&self, terms: serde_json::Value) -> String {
+        super::secret_of(self.admin().post("/v1/admin/invitations", terms).expect(201)["url"].as_str().unwrap())
     }
 
     pub fn member(&self, tokens: i64) -> Member {
         let made = self.admin().post("/v1/admin/members", json!({"name": "Test member", "tokens": tokens})).expect(201);
-        let bearer = format!("Bearer {}", made["access_token"].as_str().unwrap());
-        Member { id: made["id"].as_str().unwrap().into(), client: self.anonymous().with("Authorization", &bearer) }
+        Member {
+            id: made["id"].as_str().unwrap().into(),
+            client: self.with_key(made["access_token"].as_str().unwrap()),
+        }
     }
 
     /// The value of a line of `/metrics`, named with its labels.

@@ -1,0 +1,153 @@
+//! The owner's commands, and upgrades.
+
+use serde_json::json;
+use viva::store::{Target, migrate};
+
+use crate::support::{Behaviour, Cluster, Member, column, secret_of, wait_until};
+
+#[test]
+fn members_are_added_listed_and_granted_tokens_by_name_or_id() {
+    let cluster = Cluster::start();
+    let key = cluster.output(&["admin", "add", " 김 Zoë ", "--tokens", "3"]);
+    let node = cluster.node(&[]);
+    let me = node.with_key(&key).get("/v1/me").expect(200);
+    let id = me["id"].as_str().unwrap();
+    assert_eq!((&me["name"], &me["tokens"]), (&json!("김 Zoë"), &json!(3)));
+
+    assert_eq!(cluster.output(&["admin", "grant", "김  ZOE\u{308}", "2"]), "김 Zoë has 5 tokens");
+    for _ in 0..2 {
+        assert_eq!(cluster.output(&["admin", "grant", id, "4", "--reference", "May"]), "김 Zoë has 9 tokens");
+    }
+    let listed = cluster.output(&["admin", "members"]);
+    assert_eq!(listed.lines().nth(1).unwrap().split_whitespace().collect::<Vec<_>>(), [id, "9", "김", "Zoë"]);
+    assert_eq!(node.with_key(&cluster.output(&["admin", "access-token", id])).get("/v1/me").json["id"], id);
+    node.with_key(&cluster.output(&["admin", "key"])).get("/v1/admin/members").expect(200);
+
+    cluster.output(&["admin", "add", "김 zoë"]);
+    assert!(cluster.failure(&["admin", "grant", "김 Zoë", "1"]).contains("several members"));
+    assert!(cluster.failure(&["admin", "grant", "nobody", "1"]).contains("no member is named"));
+    assert!(cluster.failure(&["admin", "grant", id, "0"]).contains("from 1"));
+    cluster.assert_audit_is_clean();
+}
+
+#[test]
+fn resetting_a_password_ends_every_way_in_and_keeps_the_members_work() {
+    let cluster = Cluster::start();
+    let node = cluster.node(&[]);
+    let member = node.browser().join(&node.invitation(json!({})), "Member", "old password");
+    let (interview, key) = (member.start(1), node.with_key(&cluster.output(&["admin", "access-token", "member"])));
+    let old_link = secret_of(&cluster.output(&["admin", "sign-in", "member"]));
+
+    let link = secret_of(&cluster.output(&["admin", "reset-password", "member"]));
+
+    for old in [json!({"name": "Member", "password": "old password"}), json!({"link": old_link})] {
+        node.browser().post("/v1/session", old).refused(401, "unauthorized");
+    }
+    key.get("/v1/me").refused(401, "unauthorized");
+    wait_until("the session has ended", || member.get("/v1/me").status == 401);
+    node.browser()
+        .sign_in(json!({"link": link}))
+        .put("/v1/me/password", json!({"password": "new password"}))
+        .expect(204);
+    node.browser().sign_in(json!({"name": "Member", "password": "new password"})).get(&interview).expect(200);
+}
+
+#[test]
+fn the_audit_finds_each_kind_of_tampering() {
+    let cluster = Cluster::start();
+    let node = cluster.node(&[]);
+    let (member, other) = (node.member(5), node.member(5));
+    member.turn(&member.start(2), 1, "text");
+    drop(node);
+    let mut sql = cluster.sql();
+    let copy = "create table good_ledger as table ledger; create table good_turns as table turns;
+                drop index one_charge_an_answer";
+    sql.batch_execute(copy).unwrap();
+    let balance = "update members m set tokens = (select sum(delta) from ledger where member = m.id)";
+    let restore = "truncate ledger, turns; insert into turns table good_turns;
+                   insert into ledger overriding system value table good_ledger";
+    let (charge, other) = ("where reason = 'answer'", &other.id);
+    let copy_charge =
+        "insert into ledger (member, delta, reason, interview, n) select member, delta, reason, interview";
+    for (tampering, fault) in [
+        ("update members set tokens = tokens + 1".into(), "but a ledger that sums to"),
+        ("delete from ledger where reason = 'grant'".into(), "but a ledger that sums to"),
+        (format!("delete from ledger {charge}; {balance}"), "is completed but was not charged"),
+        (format!("update ledger set delta = -2 {charge}; {balance}"), "was charged 2 tokens"),
+        (format!("update ledger set delta = 0 {charge}; {balance}"), "was charged 0 tokens"),
+        (format!("{copy_charge}, n from ledger {charge}; {balance}"), "was charged 2 tokens"),
+        (format!("{copy_charge}, 2 from ledger {charge}; {balance}"), "was charged but is not completed"),
+        (format!("update ledger set member = '{other}' {charge}; {balance}"), "was charged to another member"),
+        (format!("update ledger set reason = 'grant' {charge}"), "not to an answer"),
+        (
+            format!("delete from ledger {charge}; update turns set state = 'failed'; {balance}"),
+            "has a grade but is not",
+        ),
+        ("update turns set rank = null".into(), "is completed but has no grade"),
+        (
+            format!("update turns set member = '{other}'; update ledger set member = '{other}' {charge}; {balance}"),
+            "is not by the interview's member",
+        ),
+    ] {
+        sql.batch_execute(&tampering).unwrap();
+        let report = cluster.failure(&["audit"]);
+        assert!(report.contains(fault), "{tampering}: {report}");
+        sql.batch_execute(&format!("{restore}; {balance}")).unwrap();
+    }
+    assert_eq!(cluster.output(&["audit"]), "2 members, 1 charges, 0 answers pending: 0 faults");
+}
+
+#[test]
+fn check_passes_a_grader_that_tells_good_from_nonsense_and_names_what_is_wrong() {
+    let cluster = Cluster::start();
+    let passed = cluster.output(&["check"]);
+    assert!(
+        passed.lines().all(|line| line.starts_with("ok ")) && passed.contains("good answer A and nonsense F"),
+        "{passed}"
+    );
+
+    let with_model = ["check", "--llm", "openai", "--llm-model", "test", "--llm-url", &cluster.model.url];
+    for (behaviour, cause) in [
+        (Behaviour::Grade, "good answer B and nonsense B"),
+        (Behaviour::Fail(401), "provider's complaint"),
+        (Behaviour::Say(json!({"rank": "S"}).to_string()), "`rank`"),
+    ] {
+        cluster.model.behave(behaviour);
+        let report = cluster.failure(&with_model);
+        assert!(report.contains(cause) && report.contains("--llm-workers"), "{report}");
+    }
+    for (variable, scheme, failed) in
+        [("REDIS_URL", "unix://", "FAILED Redis"), ("DATABASE_URL", "host=", "FAILED stores")]
+    {
+        let nowhere = format!("{scheme}{}/nothing", cluster.dir.path().display());
+        let output = cluster.command(&["check"]).env(variable, nowhere).output().unwrap();
+        assert!(!output.status.success() && String::from_utf8_lossy(&output.stdout).contains(failed), "{output:?}");
+    }
+}
+
+#[test]
+fn data_from_the_first_schema_is_carried_forward() {
+    let cluster = Cluster::start();
+    migrate::run_to(&Target::parse(&cluster.postgres.url()).unwrap(), refinery::Target::Version(1)).unwrap();
+    cluster.sql().batch_execute(include_str!("data/v1.sql")).unwrap();
+
+    let node = cluster.node(&[]);
+
+    let member = Member { id: String::new(), client: node.with_key("an-early-key") };
+    let interview = "/v1/interviews/00000000-0000-4000-8000-000000000002";
+    assert_eq!(member.result(interview, 2)["state"], "completed");
+    let turns = &member.get(interview).json["turns"];
+    assert_eq!((column(turns, "answer"), column(turns, "rank")), (json!(["첫 답변", "pending"]), json!(["A", "B"])));
+    member.put("/v1/me/password", json!({"password": "a good password"})).expect(204);
+    assert_eq!(node.browser().sign_in(json!({"name": "early", "password": "a good password"})).tokens(), 3);
+    cluster.assert_audit_is_clean();
+}
+
+#[test]
+fn a_database_from_a_newer_viva_is_refused() {
+    let cluster = Cluster::start();
+    cluster.output(&["admin", "members"]);
+    let newer = "insert into viva_migrations select 999, 'future', applied_on, checksum from viva_migrations limit 1";
+    cluster.sql().batch_execute(newer).unwrap();
+    assert!(cluster.failure(&["admin", "members"]).contains("newer viva"));
+}
