@@ -1,5 +1,6 @@
 //! A channel's ranked highlights, and what else the report tells of it.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -75,8 +76,6 @@ impl Summary {
 impl Highlight {
     fn new(rank: usize, moment: &Moment, stream_start: Option<Timestamp>) -> Self {
         let quotes = moment.sample.quotes();
-        let mut texts = HashSet::new();
-        let distinct: Vec<_> = quotes.iter().filter(|quote| texts.insert(&quote.text)).cloned().collect();
         let stream_start = stream_start.filter(|&start| start < moment.end);
         Self {
             rank,
@@ -90,7 +89,7 @@ impl Highlight {
             mood: None,
             topics: Vec::new(),
             summary: None,
-            samples: spread(&distinct, SHOWN_QUOTES),
+            samples: typical(&quotes),
             quotes,
         }
     }
@@ -104,6 +103,18 @@ impl Highlight {
         let Tally { messages, laughs, .. } = self.tally;
         format!("{seconds} s, {messages} messages, {laughs} laughing, {:.1} times the usual", self.times_usual)
     }
+}
+
+/// The lines that were said most often, then others from all through the moment. No text comes twice.
+fn typical(quotes: &[Quote]) -> Vec<Quote> {
+    let times_said = |quote: &Quote| quotes.iter().filter(|other| other.text == quote.text).count();
+    let mut texts = HashSet::new();
+    let distinct = quotes.iter().filter(|quote| texts.insert(&quote.text)).cloned();
+    let (mut shown, others): (Vec<_>, Vec<_>) = distinct.partition(|quote| times_said(quote) > 1);
+    shown.sort_by_cached_key(|quote| Reverse(times_said(quote)));
+    shown.truncate(SHOWN_QUOTES);
+    shown.extend(spread(&others, SHOWN_QUOTES - shown.len()));
+    shown
 }
 
 /// Where `at` is in a video that began at `start`, as HH:MM:SS.

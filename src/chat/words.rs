@@ -50,7 +50,7 @@ impl Words {
         let mut laughs = false;
         let mut text = Cow::Borrowed(&*line.text);
         if !text.is_ascii() {
-            if is_nfc_quick(text.chars()) != IsNormalized::Yes {
+            if is_nfc_quick(text.chars().filter(|&c| !c.is_ascii() && !is_hangul(c))) != IsNormalized::Yes {
                 text = text.nfc().collect();
             }
             for emoji in text.matches(is_emoji) {
@@ -64,12 +64,12 @@ impl Words {
         }
         // CHZZK writes emotes as `{:name:}`, often with no space around them.
         for token in text.split(|c: char| c.is_whitespace() || c == '{' || c == '}') {
-            let word = token.trim_matches(|c: char| !c.is_alphanumeric() || c == 'ㅋ' || c == 'ㅎ');
+            let word = token.trim_matches(|c: char| !(is_hangul(c) || c.is_alphanumeric()) || c == 'ㅋ' || c == 'ㅎ');
             if word.len() < 2 || word.len() > TERM_BYTES || token.starts_with(['@', '!']) {
                 continue;
             }
             self.lowered.clear();
-            if word.is_ascii() {
+            if word.chars().all(|c| c.is_ascii() || is_hangul(c)) {
                 self.lowered.push_str(word);
                 self.lowered.make_ascii_lowercase();
             } else {
@@ -130,6 +130,11 @@ pub fn is_question(text: &str) -> bool {
     let text = text.trim_end();
     let asked = text.ends_with(['?', '？']) || text.ends_with("나요") || text.ends_with("까요");
     asked && text.chars().filter(|c| c.is_alphabetic()).nth(3).is_some()
+}
+
+/// A syllable or a letter by itself. It has no case and is composed already, so Unicode's slow tables can be skipped.
+fn is_hangul(c: char) -> bool {
+    matches!(c, '가'..='힣' | 'ㄱ'..='ㅣ')
 }
 
 fn is_emoji(c: char) -> bool {

@@ -143,3 +143,24 @@ fn offline_counts_both_languages_and_leaves_out_a_banned_viewers_words() {
     assert_eq!(analysis["questions"], json!([said[1].1, said[3].1]));
     assert_eq!((&analysis["model_used"], &analysis["summary"]), (&json!(false), &json!(null)));
 }
+
+#[test]
+fn a_live_run_ends_with_its_highlights_and_their_commonest_line_first() {
+    let rig = Rig::new();
+    let viva = rig.start("twitch:demo --window 1h --highlights h.json");
+    let mut peer = rig.twitch.accept().twitch();
+    (0..100).for_each(|n| peer.send(privmsg(n * 2000, "ann", "hello")));
+    (1..=15)
+        .for_each(|n| peer.send(privmsg(100_000 + n, "bo", &if n > 11 { "clip it".into() } else { n.to_string() })));
+    peer.sync();
+    let highlights = events(&viva.stop(), "highlight");
+    assert_eq!(column(&highlights, "start"), json!(["2027-01-15T08:01:40Z"]));
+    let samples = column(highlights[0]["samples"].as_array().unwrap(), "text");
+    assert_eq!(samples, json!(["clip it", "hello", "1", "4", "8"]));
+    assert!(rig.read("h.json").contains("clip it"));
+}
+
+#[test]
+fn a_run_ends_by_itself_after_its_duration() {
+    assert!(events(&Rig::new().start("twitch:demo --duration 200ms").finish(), "analysis").is_empty());
+}

@@ -199,3 +199,20 @@ fn a_revoked_login_stops_the_start_and_stays_on_disk() {
     assert!(said.contains("viva chat login twitch") && said.contains("Invalid refresh token"), "{said}");
     assert!(rig.read("data/twitch-tokens.json").contains("r1"));
 }
+
+#[test]
+fn one_twitch_account_sends_at_most_twenty_lines_in_thirty_seconds_over_all_channels() {
+    let (rig, model) = (twitch_account(), Model::start());
+    let channels: String = (0..7).map(|n| format!("twitch:c{n} ")).collect();
+    let viva = rig.start(&format!("{channels} --bot --window 1h --cooldown 0s --calls-per-minute 99 {}", model.flags));
+    let mut peers: Vec<_> = (0..7).map(|_| rig.twitch.accept().twitch()).collect();
+    let began = Instant::now();
+    for n in 0..21 {
+        peers[n % 7].send(privmsg(n as u64, "ann", "!ask what"));
+        model.call().answer("this");
+    }
+    (0..20).for_each(|_| drop(viva.next("reply")));
+    // Longer than a channel rests between lines.
+    let extra = viva.lines.recv_timeout(Duration::from_secs(2));
+    assert!(extra.is_err() || began.elapsed() >= Duration::from_secs(30), "{extra:?}");
+}

@@ -3,9 +3,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 use serde_json::json;
-use tungstenite::Message;
 
-use crate::fake::{Peer, chzzk_frame, chzzk_line, chzzk_lookup, privmsg};
+use crate::fake::{PATIENCE, Peer, chzzk_frame, chzzk_line, chzzk_lookup, privmsg};
 use crate::rig::{CHZZK, Rig, Viva, column, events};
 
 #[test]
@@ -26,16 +25,30 @@ fn a_reconnect_keeps_the_state_drops_repeats_and_reports_the_gap() {
 #[test]
 fn a_new_broadcast_is_followed_though_the_old_socket_stays_open() {
     static AGAIN: AtomicBool = AtomicBool::new(false);
-    let rig = Rig::with_api(|url, _, _| chzzk_lookup(url, Some(if AGAIN.load(SeqCst) { "N1wxYz" } else { "N1abCd" })));
+    let ((asked, polls), (release, gate)) = (crossbeam_channel::unbounded(), crossbeam_channel::bounded::<()>(0));
+    let rig = Rig::with_api(move |url, _, _| {
+        if !AGAIN.load(SeqCst) {
+            return chzzk_lookup(url, Some("N1abCd"));
+        }
+        let _ = (asked.send(()), gate.recv());
+        chzzk_lookup(url, Some("N1wxYz"))
+    });
     let viva = rig.start(&format!("chzzk:{CHZZK} --chzzk-poll 100ms"));
     let mut old = rig.chzzk.accept().chzzk("N1abCd");
     rig.wait_for_log("joined");
     AGAIN.store(true, SeqCst);
-    // A sign of life from the old socket says nothing of the new chat.
-    let _ = old.0.send(Message::text(r#"{"cmd":10000}"#));
+    polls.recv_timeout(PATIENCE).unwrap();
+    let unsure_since = jiff::Timestamp::now();
+    // A later sign of life from the old socket must not shorten the gap.
+    std::thread::sleep(Duration::from_millis(200));
+    old.send(json!({"cmd": 0}));
+    old.expect("10000");
+    drop(release);
     let mut new = rig.chzzk.accept().chzzk("N1wxYz");
     new.send(chzzk_frame(93101, json!([chzzk_line(1, "토끼", "다시")])));
-    assert_eq!(viva.next("gap")["reason"], "a new broadcast began");
+    let gap = viva.next("gap");
+    assert_eq!(gap["reason"], "a new broadcast began");
+    assert!(gap["start"].as_str().unwrap().parse::<jiff::Timestamp>().unwrap() <= unsure_since);
     assert_eq!(viva.next("message")["user"], "토끼");
 }
 
@@ -65,7 +78,7 @@ fn an_adult_channel_says_why_keeps_polling_and_leaves_the_others_running() {
     let rig = Rig::with_api(move |url, _, _| (sender.send(()), chzzk_lookup(url, None)).1);
     let viva = rig.start(&format!("chzzk:{CHZZK} twitch:demo"));
     let mut peer = rig.twitch.accept().twitch();
-    (0..3).for_each(|_| polls.recv_timeout(crate::fake::PATIENCE).unwrap());
+    (0..3).for_each(|_| polls.recv_timeout(PATIENCE).unwrap());
     peer.send(privmsg(1, "ann", "hi"));
     viva.next("message");
     viva.interrupt();

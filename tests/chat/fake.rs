@@ -139,7 +139,7 @@ pub fn chzzk_lookup(url: &str, chat_id: Option<&str>) -> (u16, Value) {
         "callPeriodMilliSecond": 10000});
     chzzk_content(json!({"liveTitle": "demo", "status": "OPEN", "concurrentUserCount": 9, "accumulateCount": 9,
         "paidPromotion": false, "adult": chat_id.is_none(), "chatChannelId": chat_id, "categoryType": "GAME",
-        "liveCategory": "demo", "liveCategoryValue": "demo", "faultStatus": null, "userAdultStatus": null,
+        "liveCategory": "demo", "liveCategoryValue": "demo", "faultStatus": null, "userAdultStatus": "NOT_LOGIN_USER",
         "chatActive": true, "chatAvailableGroup": "ALL", "chatAvailableCondition": "NONE", "minFollowerMinute": 0,
         "livePollingStatusJson": polling.to_string()}))
 }

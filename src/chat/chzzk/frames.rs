@@ -18,14 +18,13 @@ pub enum Frame<'a> {
     Other,
 }
 
-/// The shape of `bdy` depends on `cmd`, and each line is parsed alone, so a bad one costs only itself.
+/// The shape of `bdy` depends on `cmd`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Envelope<'a> {
+struct Envelope<Body> {
     cmd: i64,
     ret_code: Option<i64>,
-    #[serde(borrow)]
-    bdy: Option<&'a RawValue>,
+    bdy: Option<Body>,
 }
 
 #[derive(Deserialize)]
@@ -58,15 +57,21 @@ struct Blind {
 }
 
 pub fn decode(frame: &str) -> Frame<'_> {
+    // Nearly every frame is sound chat, which takes one pass.
+    if let Ok(Envelope::<Vec<Chat>> { cmd: 93101 | 93102, bdy: Some(lines), .. }) = serde_json::from_str(frame) {
+        return Frame::Events(lines.into_iter().filter_map(line).collect());
+    }
+    // Otherwise each line is parsed alone, so a bad one costs only itself.
+    let alone = |raw| serde_json::from_str(RawValue::get(raw)).map_or(Some(Event::Unreadable), line);
     let unreadable = || Frame::Events(vec![Event::Unreadable]);
-    let Ok(envelope) = serde_json::from_str::<Envelope>(frame) else { return unreadable() };
+    let Ok(envelope) = serde_json::from_str::<Envelope<&RawValue>>(frame) else { return unreadable() };
     let body = envelope.bdy.map_or("", RawValue::get);
     match envelope.cmd {
         0 => Frame::Ping,
         10100 => envelope.ret_code.filter(|&code| code != 0).map_or(Frame::Joined, Frame::Refused),
         90102 => Frame::Ended,
         93101 | 93102 => match serde_json::from_str::<Vec<&RawValue>>(body) {
-            Ok(lines) => Frame::Events(lines.into_iter().filter_map(line).collect()),
+            Ok(lines) => Frame::Events(lines.into_iter().filter_map(alone).collect()),
             Err(_) => unreadable(),
         },
         94008 => match serde_json::from_str::<Blind>(body) {
@@ -82,8 +87,7 @@ pub fn decode(frame: &str) -> Frame<'_> {
 }
 
 /// None for a line that is hidden already, or that no viewer wrote.
-fn line(raw: &RawValue) -> Option<Event<'_>> {
-    let Ok(chat) = serde_json::from_str::<Chat>(raw.get()) else { return Some(Event::Unreadable) };
+fn line(chat: Chat) -> Option<Event> {
     if chat.msg_status_type.is_some_and(|status| status.0 != "NORMAL") {
         return None;
     }
