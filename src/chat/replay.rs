@@ -22,6 +22,7 @@ const LINE_BYTES: u64 = 1 << 20;
 const WARNINGS: u64 = 5;
 
 #[derive(Deserialize)]
+#[serde(expecting = "a JSON object")]
 struct Head<'a> {
     #[serde(borrow)]
     event: Cow<'a, str>,
