@@ -1,0 +1,48 @@
+// A tmi.js client that prints each line as JSON, and sends each window's lines to the model without waiting.
+// Usage: node tmi.js SOCKET_URL MODEL_URL WINDOW_MILLISECONDS
+import { createRequire } from "node:module";
+
+/**
+ * The part of tmi.js that is used here. It ships no types.
+ * @typedef {(channel: string, tags: Record<string, string>, text: string) => void} Listener
+ * @typedef {{ on(event: "message", listener: Listener): void, connect(): Promise<unknown> }} Client
+ * @type {{ Client: new (options: object) => Client }}
+ */
+const tmi = createRequire(import.meta.url)("tmi.js");
+
+const SAMPLE = 150;
+const [socketUrl, modelUrl, windowMillis] = process.argv.slice(2);
+const socket = new URL(socketUrl);
+const client = new tmi.Client({
+  connection: { server: socket.hostname, port: Number(socket.port), secure: false, reconnect: false },
+  // Otherwise it would call Twitch's real API.
+  options: { skipUpdatingEmotesets: true, joinInterval: 300 },
+  channels: ["demo"],
+});
+
+/** @type {string[][]} */
+let batch = [];
+let unwritten = "";
+
+// One write for each turn of the event loop: a write for each line would be most of its cost.
+function flush() {
+  process.stdout.write(unwritten);
+  unwritten = "";
+}
+
+client.on("message", (channel, tags, text) => {
+  const user = tags["display-name"];
+  if (unwritten === "") setImmediate(flush);
+  unwritten += JSON.stringify({ event: "message", channel, user, text }) + "\n";
+  if (batch.length < SAMPLE) batch.push([user, text]);
+});
+
+setInterval(async () => {
+  if (batch.length === 0) return;
+  const body = JSON.stringify({ model: "bench", messages: [{ role: "user", content: JSON.stringify(batch) }] });
+  batch = [];
+  const reply = await fetch(`${modelUrl}/chat/completions`, { method: "POST", body });
+  await reply.json();
+}, Number(windowMillis));
+
+await client.connect();
