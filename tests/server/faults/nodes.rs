@@ -75,6 +75,41 @@ fn a_thawed_node_is_fenced_and_makes_no_call_for_its_queue() {
     wait_for_metric(&other, r#"viva_answers_total{state="completed"}"#, 6);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_node_that_freezes_in_the_middle_of_a_takeover_does_not_keep_the_rows_locked() {
+    use viva::local::{Options, Postgres};
+
+    let (dir, port) = (tempfile::tempdir().unwrap(), free_port());
+    let postgres = Postgres::start(dir.path(), Options { tcp_port: Some(port), settings: vec![] }).unwrap();
+    let redis = viva::local::Redis::start(dir.path(), Options::default()).unwrap();
+    let cluster = Cluster { postgres, redis, model: crate::support::Model::start(), dir };
+    cluster.model.behave(Behaviour::Hold);
+    let answer = Answer::submit(&cluster.node(&["--lease=3600s"]));
+    let mut serve = cluster.serve(&[]);
+    serve.env("DATABASE_URL", format!("postgres://viva@127.0.0.1:{port}/postgres"));
+    let (sleeper, mut sql) = (crate::support::Node::start(serve), cluster.sql());
+    let is_waiting = |event: &str| {
+        let query =
+            "select count(*) from pg_stat_activity where query like '%with abandoned%' and pid <> pg_backend_pid()";
+        cluster.value(&format!("{query} and wait_event = '{event}'")) == 1
+    };
+    // Until then the statement is not prepared, and would stop short of running.
+    wait_until("the node has looked for work", || is_waiting("ClientRead"));
+    // One job, as large as a few hundred together, so that the result overflows the socket's buffers.
+    let hand_over = "lock table interviews; update turns set node = null, question = repeat('x', 8000000)";
+    let mut lock = sql.transaction().unwrap();
+    lock.batch_execute(hand_over).unwrap();
+    wait_until("the takeover has begun", || is_waiting("relation"));
+    let _frozen = Frozen::new(sleeper.process.id());
+    lock.commit().unwrap();
+    wait_until("its result is stuck", || is_waiting("ClientWrite"));
+
+    sql.batch_execute("set lock_timeout = '60s'; update turns set question = 'Why?'").unwrap();
+    cluster.model.behave(Behaviour::Grade);
+    assert_charged_once(&cluster, &cluster.node(&[]), &[answer]);
+}
+
 #[test]
 fn a_node_never_takes_an_answer_that_it_holds() {
     let cluster = Cluster::start();

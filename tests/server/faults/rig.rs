@@ -124,6 +124,10 @@ pub fn slow_clients(url: &str) -> Vec<TcpStream> {
     std::iter::repeat_n(stalled, 200).chain([&*unread]).map(|request| socket(url, request)).collect()
 }
 
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 pub fn terminate(node: &Node) {
     signal(node.process.id(), Signal::SIGTERM).unwrap();
 }

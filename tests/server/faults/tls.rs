@@ -99,7 +99,3 @@ fn write_certificates(roots: &Path, data: &Path) {
         chown(&path, Some(fs::metadata(data).unwrap().uid()), None).unwrap();
     }
 }
-
-fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
-}
