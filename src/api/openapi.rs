@@ -6,12 +6,13 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+use super::answers::EVENT_STREAM;
 use super::decode::{DEFAULT_LIMIT, LARGEST_LIMIT, LONGEST_WAIT_SECONDS};
 use super::route::{Access, Content, Route};
 use super::{Call, Reply, auth, routes};
 use crate::error::Result;
 use crate::http::Response;
-use crate::interview::{Language, field};
+use crate::interview::{Language, Status, field};
 
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| build().to_string());
 
@@ -85,7 +86,21 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
 
 fn media(content: &Content, generator: &mut SchemaGenerator) -> (String, Value) {
     let essence = content.media_type.split(';').next().unwrap_or_default();
-    (essence.to_owned(), json!({"schema": (content.schema)(generator)}))
+    let schema = if essence == EVENT_STREAM { event(generator) } else { (content.schema)(generator).into() };
+    (essence.to_owned(), json!({"schema": schema}))
+}
+
+fn event(generator: &mut SchemaGenerator) -> Value {
+    let status = generator.subschema_for::<Status>();
+    json!({
+        "type": "object",
+        "description": "One event of the stream.",
+        "properties": {
+            "event": {"const": "answer"},
+            "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": status},
+        },
+        "required": ["event", "data"],
+    })
 }
 
 fn parameter(name: &str) -> Value {

@@ -1,0 +1,93 @@
+"""Gives generated requests a real caller and real things to act on, so that they get past 401 and 404."""
+
+import os
+import re
+import threading
+import uuid
+from collections import Counter
+
+import requests
+import schemathesis
+
+SERVER = os.environ["SERVER"]
+ADMIN = {"Authorization": f"Bearer {os.environ['ADMIN_KEY']}"}
+PASSWORD = "a long enough password"
+ANSWER = {"text": "An index trades slower writes for faster reads."}
+UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+session = requests.Session()
+calls: Counter[str] = Counter()
+
+
+def send(method, path, headers, body=None):
+    reply = session.request(method, SERVER + path, headers=headers, json=body, timeout=60)
+    reply.raise_for_status()
+    return reply.json()
+
+
+def new_member():
+    name = uuid.uuid4().hex
+    made = send("POST", "/v1/admin/members", ADMIN, {"name": name, "tokens": 100})
+    return made["id"], {"Authorization": f"Bearer {made['access_token']}"}
+
+
+def new_interview(member):
+    """Its first turn is graded, and its second is open."""
+    interview = send("POST", "/v1/interviews", member, {"topic": "databases", "questions": 3})["id"]
+    send("PUT", f"/v1/interviews/{interview}/answers/1", member, ANSWER)
+    send("GET", f"/v1/interviews/{interview}/answers/1?wait=50", member)
+    return interview
+
+
+def valid_body(label):
+    """For the operations whose valid bodies no schema can describe."""
+    if label == "POST /v1/interviews":
+        return {"topic": "databases", "questions": 2}
+    if label == "PUT /v1/me/password":
+        return {"password": PASSWORD}
+    if label in ("POST /v1/members", "POST /v1/session"):
+        link = send("POST", "/v1/admin/invitations", ADMIN, {})["url"].partition("=")[2]
+        login = {"name": uuid.uuid4().hex, "password": PASSWORD}
+        if label == "POST /v1/members":
+            return {"link": link, **login}
+        send("POST", "/v1/members", {"Origin": SERVER}, {"link": link, **login})
+        return login
+    return None
+
+
+READER = new_member()
+READ_INTERVIEW = new_interview(READER[1])
+
+
+@schemathesis.hook
+def before_call(_context, case, _kwargs):
+    label, path, parameters = case.operation.label, case.operation.path, case.path_parameters
+    is_admin = path.startswith(("/v1/admin/", "/metrics"))
+    # A change may revoke its key or use up its interview, so each gets its own.
+    is_stream = path.endswith("/events")
+    reads = (label.startswith("GET") and not is_stream) or is_admin
+    member_id, member = READER if reads else new_member()
+    case.headers.update({"Origin": SERVER, **(ADMIN if is_admin else member)})
+    if case.method.upper() != case.operation.method.upper():
+        return
+
+    calls[label] += 1
+    if calls[label] % 4 == 0:
+        return
+    if UUID.fullmatch(str(parameters.get("id"))):
+        parameters["id"] = member_id if is_admin else READ_INTERVIEW if reads else new_interview(member)
+        if is_stream:
+            # A stream ends only with its interview.
+            url = f"{SERVER}/v1/interviews/{parameters['id']}"
+            threading.Timer(0.5, requests.delete, [url], {"headers": member, "timeout": 60}).start()
+    if "n" in parameters and calls[label] % 4 != 3:
+        parameters["n"] = calls[label] % 4
+    if calls[label] % 10 == 1 and (body := valid_body(label)):
+        case.body = body
+
+
+@schemathesis.hook
+def after_call(_context, case, response):
+    if response.status_code < 300:
+        with open("succeeded", "a") as file:
+            print(case.operation.label, file=file)
