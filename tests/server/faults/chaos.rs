@@ -51,7 +51,6 @@ type Nodes = RwLock<Vec<Node>>;
 fn no_answer_is_lost_or_charged_twice_in_chaos() {
     let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse::<usize>().expect(name));
     let (answers, seed) = (setting("VIVA_CHAOS_ANSWERS", 140), setting("VIVA_CHAOS_SEED", 1));
-    rlimit::increase_nofile_limit(4096).unwrap();
     let (mut rng, started, mut cluster) = (Rng::with_seed(seed as u64), Instant::now(), Cluster::start());
     let proxy = Proxy::start(&cluster);
     let nodes = RwLock::new(vec![start_node(&cluster, &proxy), start_node(&cluster, &proxy)]);

@@ -69,7 +69,8 @@ fn an_answer_that_keeps_killing_its_node_ends_as_failed() {
 pub fn command(cluster: &Cluster, flags: &[&str]) -> Command {
     let (serve, mut command) = (cluster.serve(flags), Command::new(std::env::current_exe().unwrap()));
     let flags: Vec<_> = serve.get_args().map(|arg| arg.to_str().unwrap()).collect();
-    command.args(["--exact", HOST_TEST, "--nocapture"]).env_clear().env(FLAGS, flags.join(" "));
+    // With more threads, the harness reports a slow test after a minute, and dies because nothing reads that.
+    command.args(["--exact", HOST_TEST, "--nocapture", "--test-threads=1"]).env_clear().env(FLAGS, flags.join(" "));
     command.envs(serve.get_envs().filter_map(|(name, value)| Some((name, value?))));
     command
 }

@@ -112,6 +112,7 @@ pub fn break_connections(cluster: &Cluster) {
 
 /// A connection that has sent `request`, and does nothing more.
 pub fn socket(url: &str, request: &str) -> TcpStream {
+    rlimit::increase_nofile_limit(8192).unwrap();
     let mut socket = TcpStream::connect(url.trim_start_matches("http://")).unwrap();
     socket.write_all(request.as_bytes()).unwrap();
     socket
