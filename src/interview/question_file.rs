@@ -44,7 +44,8 @@ pub struct Point {
 
 impl Edition {
     pub fn parse(source: &str) -> anyhow::Result<Self> {
-        let edition: Self = toml::from_str(source)?;
+        // TOML refuses the no-break spaces of text copied from a web page, and they cannot be seen.
+        let edition: Self = toml::from_str(&source.replace('\u{A0}', " "))?;
         ensure!(!edition.questions.is_empty(), "there is no [[question]]");
         for (index, question) in edition.questions.iter().enumerate() {
             question.check(&edition.questions[..index]).with_context(|| format!("question {}", index + 1))?;

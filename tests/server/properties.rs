@@ -132,7 +132,7 @@ proptest! {
     #[test]
     fn a_question_file_keeps_any_text_and_ignores_the_space_around_it(
         hint in "[!-~가-힣🙂]([ -~가-힣🙂]{0,40}[!-~])?",
-        padding in "[ \t]{0,3}",
+        padding in "[ \t\u{A0}]{0,3}",
         line_end in "\r?\n",
     ) {
         let quoted = json!(format!("{padding}{hint}{padding}")).to_string();
