@@ -1,6 +1,73 @@
-#[derive(clap::Args)]
-pub struct Args {}
+//! `viva practice`: an interview in the terminal, through the same API as the page.
 
-pub fn run(_args: Args) -> anyhow::Result<()> {
-    anyhow::bail!("not written yet")
+mod choose;
+mod client;
+mod input;
+mod owner;
+mod screen;
+mod sitting;
+mod views;
+
+use std::io::IsTerminal;
+
+use anyhow::ensure;
+use url::Url;
+
+use self::client::Client;
+use self::input::Input;
+use self::screen::Screen;
+use self::sitting::Sitting;
+use super::stores;
+use crate::llm;
+
+const TOKEN_VARIABLE: &str = "VIVA_ACCESS_TOKEN";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    wish: choose::Wish,
+    /// A hosted server. It asks for your name and password, unless VIVA_ACCESS_TOKEN is set [default: this machine's]
+    #[arg(long, env = "VIVA_URL", value_parser = site)]
+    url: Option<Url>,
+    #[command(flatten)]
+    stores: stores::Settings,
+}
+
+pub fn run(Args { wish, url, stores }: Args) -> anyhow::Result<()> {
+    let (screen, mut input) = (Screen::new(wish.language()), Input::new()?);
+    let token = stores::variable(TOKEN_VARIABLE);
+    let (client, _server) = match url {
+        Some(url) => (hosted(url, token, screen, &mut input)?, None),
+        None => owner::connect(&stores, token, screen)?,
+    };
+    match choose::interview(&wish, &client, screen, &mut input)? {
+        Some(interview) => Sitting::new(&client, input, interview).run(),
+        None => Ok(()),
+    }
+}
+
+fn hosted(url: Url, token: Option<String>, screen: Screen, input: &mut Input) -> anyhow::Result<Client> {
+    if url.scheme() == "http" && !llm::is_loopback(&url) {
+        screen.warn(screen.pick(
+            "This address is not HTTPS: the network can read all you send.",
+            "HTTPS 주소가 아니어서 보내는 내용이 네트워크에 노출됩니다.",
+        ));
+    }
+    let client = Client::reach(url, screen)?;
+    if let Some(token) = token {
+        return client.with_token(token);
+    }
+    let has_terminal = std::io::stdin().is_terminal() && std::io::stderr().is_terminal();
+    ensure!(has_terminal, "with --url, set {TOKEN_VARIABLE}, or run this in a terminal to give your password");
+    let name = input.line(screen.pick("Name: ", "이름: "))?.unwrap_or_default();
+    let terminal = console::Term::stderr();
+    terminal.write_str(screen.pick("Password: ", "비밀번호: "))?;
+    client.sign_in(name, terminal.read_secure_line()?)
+}
+
+/// Any of the page's addresses will do.
+fn site(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.and_then(|url| url.origin().ascii_serialization().parse().ok())
+        .ok_or("expected a URL, such as https://viva.example")
 }

@@ -1,0 +1,156 @@
+//! Which interview to sit: the one that the flags describe, or one from a menu.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use console::Style;
+
+use super::{Client, Input, Screen, views};
+use crate::api::bodies::{Document, Interviews, Topics};
+use crate::cli::stores::variable;
+use crate::document;
+use crate::interview::{Interview, Language, Level, NewInterview, Progress};
+
+const MOST_UNFINISHED: usize = 3;
+
+#[derive(clap::Args)]
+pub struct Wish {
+    /// A topic of the question bank or, with a model, any subject [default: choose from a menu]
+    #[arg(env = "VIVA_TOPIC", conflicts_with_all = ["cv", "job"])]
+    topic: Option<String>,
+    /// How many questions
+    #[arg(long, short = 'n', env = "VIVA_LENGTH", default_value_t = 5, value_name = "N", value_parser = clap::value_parser!(i32).range(1..=20))]
+    length: i32,
+    /// junior, mid or senior [default: any]
+    #[arg(long, env = "VIVA_LEVEL")]
+    level: Option<Level>,
+    /// en or ko [default: by your locale]
+    #[arg(long, env = "VIVA_LANGUAGE")]
+    language: Option<Language>,
+    /// Be asked about this résumé, a PDF or text file
+    #[arg(long, env = "VIVA_CV", value_name = "FILE")]
+    cv: Option<PathBuf>,
+    /// Be asked about this job description, a PDF or text file
+    #[arg(long, env = "VIVA_JOB", value_name = "FILE")]
+    job: Option<PathBuf>,
+}
+
+enum Choice {
+    Resume(Interview),
+    Start(NewInterview),
+}
+
+/// `None` if the member leaves the menu.
+pub fn interview(wish: &Wish, client: &Client, screen: Screen, input: &mut Input) -> anyhow::Result<Option<Interview>> {
+    let topics: Topics = client.call(&format!("GET /v1/topics?language={}", screen.language))?;
+    let choice = if wish.cv.is_some() || wish.job.is_some() {
+        let read = |path: &Option<PathBuf>| path.as_deref().map(|path| text_of(path, client)).transpose();
+        Some(Choice::Start(NewInterview { resume: read(&wish.cv)?, job_description: read(&wish.job)?, ..wish.basis() }))
+    } else if let Some(typed) = &wish.topic {
+        let ids: Vec<_> = topics.topics.iter().map(|topic| topic.id.as_str()).collect();
+        let unknown = || format!("without a model, the topic must be one of {}", ids.join(", "));
+        Some(Choice::Start(wish.about(typed, &topics).with_context(unknown)?))
+    } else {
+        menu(wish, &topics, client, screen, input)?
+    };
+    match choice {
+        Some(Choice::Start(request)) => client.send("POST /v1/interviews", &request).map(Some),
+        // It may have moved on while the menu was open.
+        Some(Choice::Resume(interview)) => client.call(&format!("GET /v1/interviews/{}", interview.id)).map(Some),
+        None => Ok(None),
+    }
+}
+
+fn menu(
+    wish: &Wish,
+    topics: &Topics,
+    client: &Client,
+    screen: Screen,
+    input: &mut Input,
+) -> anyhow::Result<Option<Choice>> {
+    let mut choices = choices(wish, topics, client, screen)?;
+    screen.heading(screen.pick("What would you like to practise?", "무엇을 연습할까요?"), Style::new());
+    for (index, (label, _)) in choices.iter().enumerate() {
+        screen.write(&format!("{:3}  ", index + 1), label, Style::new());
+    }
+    screen.gap();
+    if !topics.model {
+        screen.note(screen.pick(
+            "This server has no model, so it grades by key terms and asks only from these topics.",
+            "이 서버에는 모델이 없어 핵심 용어로만 채점하며, 위 주제만 연습할 수 있습니다.",
+        ));
+    }
+    let prompt = if topics.model {
+        screen.pick("A number, or a subject of your own [1]: ", "번호 또는 원하는 주제 [1]: ")
+    } else {
+        screen.pick("A number [1]: ", "번호 [1]: ")
+    };
+    while let Some(typed) = input.line(prompt)?.filter(|typed| !matches!(&**typed, "/quit" | "/exit" | "q")) {
+        let choice = match if typed.is_empty() { Ok(1) } else { typed.parse() } {
+            Ok(number) => (1..=choices.len()).contains(&number).then(|| choices.remove(number - 1).1),
+            Err(_) if typed.starts_with('/') => None,
+            Err(_) => wish.about(&typed, topics).map(Choice::Start),
+        };
+        if choice.is_some() {
+            return Ok(choice);
+        }
+        screen.warn(screen.pick("That is not on the list.", "목록에 없는 항목입니다."));
+    }
+    Ok(None)
+}
+
+fn choices(wish: &Wish, topics: &Topics, client: &Client, screen: Screen) -> anyhow::Result<Vec<(String, Choice)>> {
+    let (latest, progress): (Interviews, Progress) =
+        (client.call("GET /v1/interviews")?, client.call("GET /v1/me/progress")?);
+    let unfinished = latest.interviews.into_iter().filter_map(|interview| {
+        let (name, place) = (&interview.setup.topic_name, views::title(screen, &interview, interview.current?));
+        Some((format!("{}: {name} · {place}", screen.pick("Resume", "이어서 하기")), Choice::Resume(interview)))
+    });
+    let weakest = progress.practise_next.and_then(|next| {
+        let in_bank = topics.topics.iter().find(|topic| next.topic.as_ref() == Some(&topic.id));
+        let name = in_bank.map(|topic| &topic.name).or(next.custom_topic.as_ref())?;
+        let label = format!("{}: {name}", screen.pick("Your weakest topic", "가장 약한 주제"));
+        let (level, language) = (wish.level.or(next.level), wish.language.or(next.language));
+        Some((label, Choice::Start(NewInterview { questions: wish.length, level, language, ..next })))
+    });
+    let bank = topics
+        .topics
+        .iter()
+        .filter_map(|topic| Some((topic.name.clone(), Choice::Start(wish.about(&topic.id, topics)?))));
+    Ok(unfinished.take(MOST_UNFINISHED).chain(weakest).chain(bank).collect())
+}
+
+impl Wish {
+    pub fn language(&self) -> Language {
+        let locale = ["LC_ALL", "LC_MESSAGES", "LANG"].into_iter().find_map(variable).unwrap_or_default();
+        self.language.or_else(|| locale.get(..2)?.parse().ok()).unwrap_or(Language::English)
+    }
+
+    fn basis(&self) -> NewInterview {
+        NewInterview {
+            questions: self.length,
+            level: self.level,
+            language: Some(self.language()),
+            ..Default::default()
+        }
+    }
+
+    /// `None` if the bank lacks the topic and there is no model to ask about it.
+    fn about(&self, typed: &str, topics: &Topics) -> Option<NewInterview> {
+        let is_typed = |name: &str| name.to_lowercase() == typed.trim().to_lowercase();
+        let Some(topic) = topics.topics.iter().find(|topic| is_typed(&topic.id) || is_typed(&topic.name)) else {
+            return topics.model.then(|| NewInterview { custom_topic: Some(typed.into()), ..self.basis() });
+        };
+        // The locale gives way to a topic that is written in one language only.
+        let language = Some(self.language()).filter(|language| topic.languages.contains(language)).or(self.language);
+        Some(NewInterview { topic: Some(topic.id.clone()), language, ..self.basis() })
+    }
+}
+
+fn text_of(path: &Path, client: &Client) -> anyhow::Result<String> {
+    let read = || {
+        ensure!(std::fs::metadata(path)?.len() <= document::MOST_BYTES as u64, "it is over 5 MiB");
+        client.send_bytes::<Document>("POST /v1/documents", &std::fs::read(path)?)
+    };
+    Ok(read().with_context(|| format!("cannot read {}", path.display()))?.text)
+}

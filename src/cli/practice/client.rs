@@ -1,0 +1,125 @@
+//! Calls to the server.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow, ensure};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use ureq::tls::{Certificate, TlsConfig};
+use url::Url;
+use uuid::Uuid;
+
+use super::Screen;
+use crate::api::bodies::SignIn;
+use crate::{llm, tls};
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+/// How long a server may be away, as it is during a restart.
+const PATIENCE: Duration = Duration::from_secs(120);
+const RETRY_AFTER: Duration = Duration::from_secs(1);
+/// Twenty of the longest interviews, with room to spare.
+const REPLY_BYTES: u64 = 256 << 20;
+
+pub struct Client {
+    agent: ureq::Agent,
+    url: Url,
+    token: Option<String>,
+    screen: Screen,
+}
+
+/// The server's reason for not doing something.
+#[derive(Debug, Deserialize, thiserror::Error)]
+#[error("{detail}")]
+pub struct Refusal {
+    pub status: u16,
+    pub detail: String,
+}
+
+type Reply = http::Response<Vec<u8>>;
+
+impl Client {
+    /// Fails at once if no viva answers there, since a wrong address is not worth waiting for.
+    pub fn reach(url: Url, screen: Screen) -> anyhow::Result<Self> {
+        let mut config =
+            ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).timeout_global(Some(TIMEOUT));
+        if llm::is_loopback(&url) {
+            config = config.proxy(None);
+        }
+        if url.scheme() == "https" {
+            let roots = tls::ROOTS.iter().map(|root| Certificate::from_der(root));
+            let provider = tls::CLIENT.crypto_provider().clone();
+            let tls = TlsConfig::builder().root_certs(roots.into()).unversioned_rustls_crypto_provider(provider);
+            config = config.tls_config(tls.build());
+        }
+        let client = Self { agent: config.build().into(), url, token: None, screen };
+        let health = client.try_once("GET /healthz", &[], None).and_then(read::<serde_json::Value>);
+        health.with_context(|| format!("no viva server answers at {}", client.url))?;
+        Ok(client)
+    }
+
+    pub fn with_token(self, token: String) -> anyhow::Result<Self> {
+        // Such a header could never be sent, which would look like a server that is away.
+        ensure!(token.bytes().all(|byte| byte.is_ascii_graphic()), "an access token has only visible ASCII characters");
+        Ok(Self { token: Some(token), ..self })
+    }
+
+    /// The session's cookie serves as a bearer token too.
+    pub fn sign_in(self, name: String, password: String) -> anyhow::Result<Self> {
+        let body = serde_json::to_vec(&SignIn { name: Some(name), password: Some(password), link: None })?;
+        let reply = self.try_once("POST /v1/session", &body, None)?;
+        let cookie = reply.headers().get("Set-Cookie").and_then(|value| value.to_str().ok());
+        let token = cookie.and_then(|text| Some(cookie::Cookie::parse(text).ok()?.value().to_owned()));
+        read::<serde_json::Value>(reply)?;
+        self.with_token(token.context("the server opened no session")?)
+    }
+
+    /// `route` reads like `GET /v1/me`.
+    pub fn call<T: DeserializeOwned>(&self, route: &str) -> anyhow::Result<T> {
+        self.send_bytes(route, &[])
+    }
+
+    pub fn send<T: DeserializeOwned>(&self, route: &str, body: &impl Serialize) -> anyhow::Result<T> {
+        self.send_bytes(route, &serde_json::to_vec(body)?)
+    }
+
+    /// Every request here is safe to repeat, so it is sent until it is answered.
+    pub fn send_bytes<T: DeserializeOwned>(&self, route: &str, body: &[u8]) -> anyhow::Result<T> {
+        let (key, started) = (Uuid::new_v4(), Instant::now());
+        let mut waiting = self.screen.activity();
+        loop {
+            match self.try_once(route, body, Some(key)) {
+                Ok(reply) if !matches!(reply.status().as_u16(), 502..=504) => return read(reply),
+                outcome if started.elapsed() > PATIENCE => {
+                    let cause = outcome.and_then(read::<()>).err().map_or(String::new(), |error| error.to_string());
+                    return Err(
+                        anyhow!(cause).context(format!("{} stopped answering; what it has taken is kept", self.url))
+                    );
+                }
+                _ => waiting.show(self.screen.pick("Waiting for the server", "서버를 기다리는 중")),
+            }
+            std::thread::sleep(RETRY_AFTER);
+        }
+    }
+
+    fn try_once(&self, route: &str, body: &[u8], key: Option<Uuid>) -> anyhow::Result<Reply> {
+        let (method, path) = route.split_once(' ').expect("a route has a method and a path");
+        let mut request = http::Request::builder().method(method).uri(self.url.join(path)?.as_str());
+        request = match &self.token {
+            Some(token) => request.header("Authorization", format!("Bearer {token}")),
+            None => request.header("Origin", self.url.origin().ascii_serialization()),
+        };
+        if let Some(key) = key {
+            request = request.header("Idempotency-Key", key.to_string());
+        }
+        let (head, body) = self.agent.run(request.body(body)?)?.into_parts();
+        Ok(Reply::from_parts(head, body.into_with_config().limit(REPLY_BYTES).read_to_vec()?))
+    }
+}
+
+fn read<T: DeserializeOwned>(reply: Reply) -> anyhow::Result<T> {
+    if reply.status().is_success() {
+        return serde_json::from_slice(reply.body()).context("the reply is not one of viva's");
+    }
+    let bare = |_| Refusal { status: reply.status().as_u16(), detail: format!("HTTP {}", reply.status()) };
+    Err(serde_json::from_slice(reply.body()).unwrap_or_else(bare).into())
+}

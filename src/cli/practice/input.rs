@@ -1,0 +1,166 @@
+//! Reading answers and commands, from a line editor or a pipe.
+
+use std::io::{self, IsTerminal};
+
+use rustyline::error::ReadlineError;
+use rustyline::history::MemHistory;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{Config, Editor};
+
+use super::screen::is_fence;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Hint,
+    Skip,
+    End,
+    /// Of the question with this number, or else of the last one.
+    Retake(Option<usize>),
+    Retry,
+    Quit,
+    Help,
+}
+
+/// What was typed: some text, a command, or a command under some text.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Entry {
+    pub text: String,
+    pub command: Option<Command>,
+}
+
+pub struct Input(Option<Editor<Paragraph, MemHistory>>);
+
+impl Input {
+    pub fn new() -> anyhow::Result<Self> {
+        let config = Config::builder().auto_add_history(true).build();
+        let edits = io::stdin().is_terminal() && !console::is_dumb();
+        Ok(Self(edits.then(|| Editor::with_history(config, MemHistory::new())).transpose()?))
+    }
+
+    /// `None` at the end of the input, and on Ctrl-C.
+    pub fn line(&mut self, prompt: &str) -> anyhow::Result<Option<String>> {
+        let line = match &mut self.0 {
+            Some(editor) => edit(editor, None, prompt, "")?,
+            None => plain_line()?,
+        };
+        Ok(line.map(|line| line.trim().to_owned()))
+    }
+
+    /// Reads on from `draft`, up to an empty line or a command.
+    pub fn entry(&mut self, draft: &str) -> anyhow::Result<Entry> {
+        let mut text = if draft.is_empty() { String::new() } else { format!("{draft}\n") };
+        let quit = Entry { text: String::new(), command: Some(Command::Quit) };
+        if let Some(editor) = &mut self.0 {
+            return Ok(edit(editor, Some(Paragraph), "> ", &text)?.map_or(quit, |text| Entry::parse(&text)));
+        }
+        while let Some(line) = plain_line()? {
+            text += &line;
+            if is_complete(&text) {
+                return Ok(Entry::parse(&text));
+            }
+            text.push('\n');
+        }
+        // The end of a file ends its last answer.
+        Ok(if text.trim().is_empty() { quit } else { Entry::parse(&text) })
+    }
+}
+
+fn edit(
+    editor: &mut Editor<Paragraph, MemHistory>,
+    helper: Option<Paragraph>,
+    prompt: &str,
+    initial: &str,
+) -> anyhow::Result<Option<String>> {
+    editor.set_helper(helper);
+    match editor.readline_with_initial(prompt, (initial, "")) {
+        Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
+        outcome => Ok(Some(outcome?)),
+    }
+}
+
+fn plain_line() -> anyhow::Result<Option<String>> {
+    let line =
+        io::stdin().lines().next().transpose().map_err(|error| anyhow::anyhow!("cannot read the input: {error}"))?;
+    Ok(line.map(|line| line.trim_start_matches('\u{feff}').to_owned()))
+}
+
+impl Entry {
+    fn parse(typed: &str) -> Self {
+        let typed = typed.trim_end();
+        let (above, last) = typed.rsplit_once('\n').unwrap_or(("", typed));
+        let command = Command::parse(last, above.trim().is_empty());
+        Self { text: if command.is_some() { above } else { typed }.trim_end().trim_start_matches('\n').into(), command }
+    }
+}
+
+impl Command {
+    /// A mistyped command that stands `alone` brings help, rather than being graded for a token.
+    fn parse(line: &str, alone: bool) -> Option<Self> {
+        let line = line.trim().strip_prefix('/')?.to_lowercase();
+        match *line.split_whitespace().collect::<Vec<_>>() {
+            ["hint"] => Some(Self::Hint),
+            ["skip"] => Some(Self::Skip),
+            ["end"] => Some(Self::End),
+            ["retake"] => Some(Self::Retake(None)),
+            ["retake", number] => Some(number.parse().map_or(Self::Help, |number| Self::Retake(Some(number)))),
+            ["retry"] => Some(Self::Retry),
+            ["quit" | "exit"] => Some(Self::Quit),
+            ["help"] => Some(Self::Help),
+            [] | [_] if alone && !line.contains(['/', '*']) => Some(Self::Help),
+            _ => None,
+        }
+    }
+}
+
+/// Whether Enter, after `typed`, ends the entry. Inside a block of code it never does.
+fn is_complete(typed: &str) -> bool {
+    let in_code = typed.lines().filter(|line| is_fence(line)).count() % 2 == 1;
+    let on_empty_line = typed.rsplit('\n').next().is_some_and(|last| last.trim().is_empty());
+    !in_code && (on_empty_line || Entry::parse(typed).command.is_some())
+}
+
+/// Makes the editor take several lines.
+struct Paragraph;
+
+impl Validator for Paragraph {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        Ok(if is_complete(context.input()) { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
+    }
+}
+
+impl rustyline::Helper for Paragraph {}
+impl rustyline::highlight::Highlighter for Paragraph {}
+
+impl rustyline::completion::Completer for Paragraph {
+    type Candidate = String;
+}
+
+impl rustyline::hint::Hinter for Paragraph {
+    type Hint = String;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_line_or_a_command_ends_an_entry_except_in_code() {
+        for done in ["", "one\n", "one\ntwo\n ", "/hint", "one\n /SKIP ", "```\na\n\n```\n", "```x``` is code\n"] {
+            assert!(is_complete(done), "{done:?}");
+        }
+        for open in ["one", "one\n\ntwo", "```sql\nselect\n", "```\n/end", "/users lists them", "one\n/users"] {
+            assert!(!is_complete(open), "{open:?}");
+        }
+    }
+
+    #[test]
+    fn commands_are_told_from_answers() {
+        let check = |typed, text: &str, command| assert_eq!(Entry::parse(typed), Entry { text: text.into(), command });
+        check("  indented\nmore\n", "  indented\nmore", None);
+        check("so far\n/Hint", "so far", Some(Command::Hint));
+        check("/retake  2", "", Some(Command::Retake(Some(2))));
+        check("/retake two", "", Some(Command::Help));
+        check("/hnit", "", Some(Command::Help));
+        check("/v1/users\n", "/v1/users", None);
+    }
+}

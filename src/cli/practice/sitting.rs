@@ -1,0 +1,180 @@
+//! One interview, from its open question to its report.
+
+use console::Style;
+
+use super::client::Refusal;
+use super::input::{Command, Entry};
+use super::{Client, Input, Screen, views};
+use crate::api::bodies::{Hint, NewAnswer};
+use crate::interview::{AnswerState, Interview, Status, Turn};
+use crate::store::members::Member;
+
+pub struct Sitting<'a> {
+    client: &'a Client,
+    input: Input,
+    screen: Screen,
+    path: String,
+    interview: Interview,
+    /// What was typed above a command. The next entry starts with it.
+    draft: String,
+    /// An answer that was refused or could not be graded.
+    ungraded: Option<String>,
+    last_closed: Option<i32>,
+}
+
+impl<'a> Sitting<'a> {
+    pub fn new(client: &'a Client, input: Input, interview: Interview) -> Self {
+        let (screen, path) = (Screen::new(interview.setup.language), format!("/v1/interviews/{}", interview.id));
+        let last_closed = interview.turns.iter().rev().find(|turn| is_closed(turn)).map(|turn| turn.n);
+        Self { client, input, screen, path, interview, draft: String::new(), ungraded: None, last_closed }
+    }
+
+    pub fn run(mut self) -> anyhow::Result<()> {
+        let member: Member = self.client.call("GET /v1/me")?;
+        views::opening(self.screen, &self.interview, &member);
+        let mut shown = None;
+        loop {
+            let outcome = if shown == Some(self.interview.current) {
+                let entry = self.read()?;
+                if entry.command == Some(Command::Quit) {
+                    break;
+                }
+                self.act(entry)
+            } else {
+                shown = Some(self.interview.current);
+                self.arrive()
+            };
+            if let Err(error) = outcome {
+                self.recover(error)?;
+            }
+        }
+        if self.interview.current.is_some() {
+            self.screen.note(self.screen.pick(
+                "Run `viva practice` to resume this interview.",
+                "`viva practice`를 실행하면 이어서 할 수 있습니다.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Shows the open question and takes up its answer if it has one, or shows the report.
+    fn arrive(&mut self) -> anyhow::Result<()> {
+        (self.draft, self.ungraded) = (String::new(), None);
+        let Some(turn) = self.interview.current.and_then(|n| self.interview.turn(n)) else {
+            views::report(self.screen, &self.client.call(&format!("GET {}/report", self.path))?);
+            return Ok(());
+        };
+        views::question(self.screen, &self.interview, turn);
+        let Some(answer) = turn.answer.clone() else { return Ok(()) };
+        self.screen.write("> ", &answer, Style::new());
+        self.ungraded = Some(answer);
+        self.follow(self.client.call(&format!("GET {}/answers/{}", self.path, turn.n))?)
+    }
+
+    fn read(&mut self) -> anyhow::Result<Entry> {
+        self.screen.gap();
+        let entry = self.input.entry(&self.draft)?;
+        let is_done = self.interview.current.is_none() && entry.command.is_none() && entry.text.is_empty();
+        Ok(if is_done { Entry { command: Some(Command::Quit), ..entry } } else { entry })
+    }
+
+    fn act(&mut self, Entry { text, command }: Entry) -> anyhow::Result<()> {
+        self.draft = if command.is_some() { text.clone() } else { String::new() };
+        match (command, self.interview.current, self.ungraded.clone()) {
+            (None, Some(n), _) if !text.is_empty() => self.answer(n, text)?,
+            (Some(Command::Retry), Some(n), Some(text)) => self.answer(n, text)?,
+            (Some(Command::Hint), Some(n), _) => {
+                let Hint { hint } = self.client.call(&format!("GET {}/turns/{n}/hint", self.path))?;
+                self.screen.write(self.screen.pick("Hint: ", "힌트: "), &hint, Style::new().cyan());
+            }
+            (Some(Command::Skip), Some(n), _) => self.change(&format!("POST {}/turns/{n}/skip", self.path))?,
+            (Some(Command::End), Some(_), _) => {
+                self.interview = self.client.call(&format!("POST {}/end", self.path))?
+            }
+            (Some(Command::Retake(number)), ..) => self.retake(number)?,
+            (None, Some(_), _) => {}
+            _ => views::help(self.screen),
+        }
+        Ok(())
+    }
+
+    fn answer(&mut self, n: i32, text: String) -> anyhow::Result<()> {
+        self.ungraded = Some(text.clone());
+        self.follow(self.client.send(&format!("PUT {}/answers/{n}", self.path), &NewAnswer { text })?)
+    }
+
+    fn follow(&mut self, mut status: Status) -> anyhow::Result<()> {
+        let (screen, mut activity) = (self.screen, self.screen.activity());
+        while status.state == AnswerState::Pending {
+            activity.show(&match status.queue_position {
+                Some(place) => screen.pick(format!("Number {place} in the queue"), format!("대기 {place}번째")),
+                None => screen.pick("Grading", "채점하는 중").into(),
+            });
+            status = self.client.call(&format!("GET {}/answers/{}?wait=1", self.path, status.n))?;
+        }
+        drop(activity);
+        if status.state == AnswerState::Completed {
+            return self.change(&format!("GET {}", self.path));
+        }
+        screen.warn(screen.pick(
+            "This answer could not be graded, and cost nothing.",
+            "답변을 채점하지 못했습니다. 토큰은 차감되지 않았습니다.",
+        ));
+        self.explain(&status.error.unwrap_or_default());
+        Ok(())
+    }
+
+    fn retake(&mut self, number: Option<usize>) -> anyhow::Result<()> {
+        let is_wanted = |turn: &&Turn| is_closed(turn) && Some(views::number(&self.interview, turn.n)) == number;
+        let found = self.interview.turns.iter().rev().find(is_wanted).map(|turn| turn.n);
+        match if number.is_some() { found } else { self.last_closed } {
+            Some(n) => self.change(&format!("POST {}/turns/{n}/retake", self.path))?,
+            None => self.screen.warn(self.screen.pick(
+                "Only a graded or skipped question can be retaken.",
+                "채점되었거나 건너뛴 질문만 재도전할 수 있습니다.",
+            )),
+        }
+        Ok(())
+    }
+
+    /// Takes the interview from a request, and shows the grade if the open question has closed.
+    fn change(&mut self, route: &str) -> anyhow::Result<()> {
+        let was_open = self.interview.current;
+        self.interview = self.client.call(route)?;
+        if let Some(turn) = was_open.and_then(|n| self.interview.turn(n)).filter(|turn| is_closed(turn)) {
+            views::grade(self.screen, turn);
+            self.last_closed = Some(turn.n);
+        }
+        Ok(())
+    }
+
+    /// A refusal does not end the sitting, unless the session or the interview is gone.
+    fn recover(&mut self, error: anyhow::Error) -> anyhow::Result<()> {
+        let Some(refusal) = error.downcast_ref::<Refusal>().filter(|refusal| !matches!(refusal.status, 401 | 404))
+        else {
+            return Err(error);
+        };
+        let was_open = self.interview.current;
+        // It may have moved on in a browser.
+        self.change(&format!("GET {}", self.path))?;
+        if self.interview.current != was_open {
+            self.ungraded = None;
+        }
+        self.explain(&refusal.detail);
+        Ok(())
+    }
+
+    fn explain(&self, cause: &str) {
+        self.screen.warn(cause);
+        if self.ungraded.is_some() {
+            self.screen.note(self.screen.pick(
+                "Your answer is kept: /retry sends it again.",
+                "답변은 그대로 있습니다. /retry로 다시 보낼 수 있습니다.",
+            ));
+        }
+    }
+}
+
+fn is_closed(turn: &Turn) -> bool {
+    turn.rank.is_some() || turn.skipped
+}

@@ -1,0 +1,86 @@
+//! Finding a server, and signing in.
+
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::Command;
+
+use nix::sys::signal::SIGINT;
+use serde_json::json;
+
+use crate::run::Run;
+use crate::support::{Cluster, Node};
+
+fn viva(data_dir: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_viva"));
+    command
+        .env_clear()
+        .args(args)
+        .env("VIVA_DATA_DIR", data_dir)
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    command
+}
+
+#[test]
+fn with_no_arguments_it_starts_a_server_or_uses_the_running_one() {
+    let dir = tempfile::tempdir().unwrap();
+    let data = dir.path().join("data");
+    let mut run = Run::piped(viva(&data, &["practice"]));
+    run.expect("this starts one").send("\nNo idea\n\n").expect("you have 100").expect("No model graded this").succeed();
+
+    // It would be refused if the first server were still there.
+    let mut node = Node::start(viva(&data, &["serve"]));
+    let mut run = Run::piped(viva(&data, &["practice"]));
+    let output = run.expect("1  Resume").send("\n").expect("you have 99").expect("Question 2 of 5").succeed();
+    assert!(!output.contains("this starts one"));
+    let (status, output) = Run::piped(viva(&data, &["practice", "cooking"])).finish();
+    assert!(!status.success() && output.contains("must be one of concurrency, "));
+    nix::sys::signal::kill(nix::unistd::Pid::from_raw(node.process.id() as i32), SIGINT).unwrap();
+    node.process.wait().unwrap();
+
+    let stranger = TcpListener::bind(node.url.trim_start_matches("http://")).unwrap();
+    stranger.set_nonblocking(true).unwrap();
+    let mut run = Run::piped(viva(&data, &["practice"]));
+    run.expect("1  Resume").signal(SIGINT);
+    run.finish();
+    assert!(stranger.accept().is_err(), "the program that now has the old address was called");
+    assert!(std::fs::File::open(data.join("serve.lock")).unwrap().try_lock().is_ok(), "its server still runs");
+    assert!(Run::piped(viva(&data, &["admin", "invite"])).succeed().contains(&format!("{}/#invite=", node.url)));
+}
+
+#[test]
+fn a_server_that_cannot_start_says_why() {
+    let dir = tempfile::tempdir().unwrap();
+    let mut command = viva(dir.path(), &["practice"]);
+    command.env("VIVA_LLM", "openai");
+    let (status, output) = Run::piped(command).finish();
+    assert!(!status.success() && output.contains("did not start") && output.contains("--llm-model"), "{output}");
+}
+
+#[test]
+fn a_hosted_server_takes_a_password_and_names_what_is_wrong() {
+    let cluster = Cluster::start();
+    let node = cluster.offline_node(&[]);
+    let invitation = cluster.output(&["admin", "invite", "--public-url", &node.url]);
+    let join = json!({"link": invitation.split_once('=').unwrap().1, "name": "지수", "password": "correct horse"});
+    node.anonymous().with("Origin", &node.url).post("/v1/members", join).expect(201);
+    let practice = |url: &str| cluster.command(&["practice", "--url", url]);
+
+    for (password, outcome) in [("wrong horse\r", "the password is wrong"), ("correct horse\r", "A number [1]")] {
+        let mut run = Run::on_terminal(practice(&format!("{}/#/history", node.url)));
+        run.expect("Name: ").ready().send("지수\r").expect("Password: ").ready().send(password).expect(outcome);
+    }
+    let mut wrong_token = practice(&node.url);
+    wrong_token.env("VIVA_ACCESS_TOKEN", "wrong");
+    let gone = cluster.offline_node(&[]).url.clone();
+    for (command, cause) in [
+        (practice(&node.url), "set VIVA_ACCESS_TOKEN"),
+        (wrong_token, "The key or session is wrong"),
+        (practice(&gone), "no viva server answers at"),
+        (practice("viva.example"), "expected a URL"),
+        (cluster.command(&["practice"]), "give --public-url"),
+    ] {
+        let (status, output) = Run::piped(command).finish();
+        assert!(!status.success() && output.contains(cause), "{output}");
+    }
+    Run::piped(cluster.command(&["practice", "security", "--public-url", &node.url])).expect("you have 100").succeed();
+}
