@@ -36,7 +36,10 @@ interface Turn {
 
 interface Interview {
   id: string;
+  topic: string;
   topic_name: string;
+  resume: string | null;
+  job_description: string | null;
   questions: number;
   level: Level | null;
   language: Language;

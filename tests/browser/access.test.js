@@ -46,7 +46,9 @@ test("from an invitation to the report by keyboard alone", async () => {
 });
 
 test("a Korean input method composes an answer, and its Enter sends nothing", async () => {
-  const { page } = await rig.join({ locale: "ko-KR" });
+  const { page } = await rig.join();
+  await page.getByLabel("Security").check();
+  await button(page, "한국어").click();
   await button(page, "시작").click();
   assert.match(await page.locator(".composer .question").innerText(), /[가-힣]/);
   const input = await page.context().newCDPSession(page);
@@ -69,8 +71,8 @@ test("a Korean input method composes an answer, and its Enter sends nothing", as
   await button(page, "답변 보내기").click();
   assert.equal(await page.locator(".answer p").innerText(), "한글날");
   await see(page, "모범 답안");
-  await button(page, "English").click();
-  await see(page, "A strong answer");
+  const stranger = await rig.open(rig.server.url, { locale: "ko-KR" });
+  await button(stranger, "로그인").waitFor();
 });
 
 test("every screen fits a small phone", async () => {

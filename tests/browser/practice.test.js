@@ -185,10 +185,13 @@ test("a résumé as PDF and a job description as text reach the model", async ()
   await page.getByLabel("Own topic").check();
   await page.reload();
   await page.getByLabel("Résumé and job").check();
+  await page.getByLabel("Questions").fill("1");
   await button(page, "Start").click();
   await answer(page, "The billing service.");
-  assert.match(model.prompts[0], /in Erlang/);
-  assert.match(model.prompts[0], /결제 platform engineer/);
+  await button(page, "Same subject again").click();
+  await answerBox(page).waitFor();
+  await answer(page, "Once more.");
+  assert.equal(model.prompts.filter((prompt) => /in Erlang/.test(prompt) && /결제 platform engineer/.test(prompt)).length, 2);
   assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /Erlang/);
 });
 

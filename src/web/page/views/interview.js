@@ -33,7 +33,7 @@ export async function interviewView(id, signal) {
     fill(steps, ...stepMarks(interview));
     fill(above);
     fill(below, interview.current !== null && composer(interview, interview.turns[interview.current - 1], advance, signal));
-    if (!interview.current) placeOfReport.append(reportCard(report, retake));
+    if (!interview.current) placeOfReport.append(reportCard(report, retake, signal));
     return { card: cards.at(-1), turn: fresh.at(-1) };
   }
 

@@ -3,11 +3,12 @@
 import { Actions } from "../controls.js";
 import { h } from "../dom.js";
 import { prose } from "../prose.js";
+import { startInterview } from "../session.js";
 import { say, signed, words } from "../words/index.js";
 import { badge, points } from "./parts.js";
 
-/** @param {InterviewReport} report @param {(n: number) => Promise<void>} retake */
-export function reportCard({ interview, rank, graded, skipped, to_study, to_retake }, retake) {
+/** @param {InterviewReport} report @param {(n: number) => Promise<void>} retake @param {AbortSignal} signal */
+export function reportCard({ interview, rank, graded, skipped, to_study, to_retake }, retake, signal) {
   const actions = new Actions();
   const retakes = to_retake.map((n) => {
     const turn = interview.turns[n - 1];
@@ -26,7 +27,14 @@ export function reportCard({ interview, rank, graded, skipped, to_study, to_reta
       "div",
       "row",
       h("a", { class: "button primary", href: "#/" }, words.another),
+      actions.button(words.sameAgain, () => startInterview(sameAs(interview), signal)),
       h("a", { class: "button", href: "#/progress" }, words.progress),
     ),
   );
+}
+
+/** The request for a new interview like this one, which spares giving a résumé twice. @param {Interview} interview */
+function sameAs({ topic, topic_name, resume, job_description, questions, level, language }) {
+  const subject = topic === "resume" ? { resume, job_description } : topic === "custom" ? { custom_topic: topic_name } : { topic };
+  return { ...subject, questions, level, language };
 }

@@ -57,7 +57,7 @@ export function setupForm({ topics, model }, signal) {
     if (kind === "documents" && !(rest.resume + rest.job_description).trim()) throw new Problem(400, words.needsDocument);
     await startInterview({ ...rest, level: level || null, questions: Number(questions) }, signal);
     // A résumé now lives with its interview, and goes when that is deleted.
-    drafts.keep(DRAFT, JSON.stringify({ kind, level, questions, topic: rest.topic }));
+    remember({ kind, level, questions, topic: rest.topic, language: rest.language });
   }
 
   for (const [name, value] of Object.entries(remembered())) {
@@ -68,9 +68,14 @@ export function setupForm({ topics, model }, signal) {
   form.addEventListener("input", () => {
     adjust();
     // The fields of another kind are not among the values, and must not be forgotten.
-    drafts.keep(DRAFT, JSON.stringify({ ...remembered(), ...values() }));
+    remember({ ...remembered(), ...values() });
   });
   return form;
+}
+
+/** The interview's language follows the page's, unless the member chose the other. @param {Record<string, string>} values */
+function remember(values) {
+  drafts.keep(DRAFT, JSON.stringify({ ...values, language: values.language === language ? undefined : values.language }));
 }
 
 /** @returns {Record<string, string>} */

@@ -114,6 +114,7 @@ export const en = {
   toStudy: "What to study",
   toRetake: "Worth another try",
   another: "Start another",
+  sameAgain: "Same subject again",
   export: "Export",
   exportAll: "Export all",
   delete: "Delete",

@@ -29,7 +29,8 @@ export function say(phrase, ...values) {
 
 /** @param {string} time @param {Intl.DateTimeFormatOptions} format */
 export function date(time, format = { dateStyle: "medium", timeStyle: "short" }) {
-  return new Date(time).toLocaleString(language, format);
+  // A browser in the page's language also knows the region's order of day and month.
+  return new Date(time).toLocaleString(navigator.language.startsWith(language) ? undefined : language, format);
 }
 
 /** @param {number} points */

@@ -115,6 +115,7 @@ export const ko = {
   toStudy: "공부할 내용",
   toRetake: "다시 도전할 질문",
   another: "새 면접 시작",
+  sameAgain: "같은 주제로 한 번 더",
   export: "내보내기",
   exportAll: "모두 내보내기",
   delete: "삭제",
