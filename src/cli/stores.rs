@@ -64,6 +64,15 @@ impl Settings {
         Ok(())
     }
 
+    /// Nor must a mistyped `DATABASE_URL`, whose database [`attach`](Self::attach) would migrate.
+    pub fn require_migrated_data(&self) -> anyhow::Result<()> {
+        let Some(url) = variable("DATABASE_URL") else { return self.require_data() };
+        let database = Target::parse(&url)?;
+        let found = database.connect()?.query_one("select to_regclass('viva_migrations') is not null", &[])?;
+        ensure!(found.get::<_, bool>(0), "{database} has no data: check DATABASE_URL, or run `viva serve` first");
+        Ok(())
+    }
+
     pub fn admin_key(&self) -> anyhow::Result<String> {
         match variable("VIVA_ADMIN_KEY") {
             Some(key) => Ok(key),
