@@ -52,6 +52,11 @@ impl Board {
         });
     }
 
+    /// The status of a job that this node holds. Without Redis it would not hear that another node deleted it.
+    pub fn own_status(&self, key: AnswerKey) -> Option<Snapshot> {
+        self.held.status(key).filter(|_| self.cache.is_up())
+    }
+
     pub fn read(&self, reads: Vec<Read>) {
         let keys: Vec<_> = reads.iter().map(|read| read.key).collect();
         let mut misses = Vec::new();
@@ -92,10 +97,8 @@ impl Board {
 
     /// A failure is left to the next sweep.
     pub fn catch_up(&self, watchers: &[Shared]) {
-        let is_ours = |interest: &Interest| {
-            interest.n.is_some_and(|n| {
-                self.held.contains(AnswerKey { member: interest.member, interview: interest.interview, n })
-            })
+        let is_ours = |&Interest { member, interview, n, .. }: &Interest| {
+            self.cache.is_up() && n.is_some_and(|n| self.held.contains(AnswerKey { member, interview, n }))
         };
         let (watchers, interests): (Vec<_>, Vec<_>) = watchers
             .iter()

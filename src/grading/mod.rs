@@ -103,7 +103,7 @@ impl Grading {
             let poll = board.watchers.add(key.interview, Poll::new(key, Instant::now() + wait, reply));
             reply = Box::new(move |first| poll.lock().anchor(first));
         }
-        if let Some(pending) = board.held.status(key) {
+        if let Some(pending) = board.own_status(key) {
             reply(Ok(pending));
         } else if let Err(read) = self.reads.offer(Read { key, request: RequestId::current(), reply }) {
             (read.reply)(Err(TOO_MANY_READS));

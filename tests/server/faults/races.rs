@@ -36,8 +36,7 @@ fn a_grant_and_a_charge_both_count() {
 fn a_verdict_or_a_submit_behind_a_delete_changes_nothing() {
     let (cluster, nodes) = two_nodes_without_redis();
     cluster.model.behave(Behaviour::Hold);
-    let delete =
-        |answer: &Answer| settled(|| answer.member.at(&nodes[1]).send("DELETE", &answer.interview, b"").unwrap());
+    let delete = |answer: &Answer| settled(|| answer.member.at(&nodes[1]).delete(&answer.interview));
 
     let pending = Answer::submit(&nodes[0]);
     let verdict = || cluster.model.behave(Behaviour::Grade);

@@ -71,6 +71,23 @@ fn a_status_that_missed_its_update_is_not_served_when_redis_returns() {
 }
 
 #[test]
+fn without_redis_the_grading_node_still_sees_a_delete_at_another() {
+    let mut cluster = Cluster::start();
+    cluster.redis.stop().unwrap();
+    cluster.model.behave(Behaviour::Hold);
+    // No renewal will tell it.
+    let nodes = [cluster.node(&["--lease=3600s"]), cluster.node(&[])];
+    let answer = Answer::submit(&nodes[0]);
+    std::thread::scope(|scope| {
+        let poll = scope.spawn(|| answer.member.get(&format!("{}?wait=55", answer.path())));
+        wait_for_metric(&nodes[0], "viva_watchers", 1);
+        answer.member.at(&nodes[1]).delete(&answer.interview).expect(204);
+        answer.member.get(&answer.path()).refused(404, "not_found");
+        poll.join().unwrap().refused(404, "not_found");
+    });
+}
+
+#[test]
 fn a_lock_is_only_a_hint_and_only_its_own_answer_releases_it() {
     let cluster = Cluster::start();
     let (node, mut redis) = (cluster.node(&[]), connect(&cluster));
