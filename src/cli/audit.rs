@@ -6,7 +6,7 @@ use super::{print, stores};
 use crate::store::audit::{self, Audit};
 
 pub fn run(settings: &stores::Settings) -> anyhow::Result<()> {
-    settings.require_data()?;
+    settings.require_migrated_data()?;
     let Audit { members, charges, pending, fault_count, faults } = audit::run(&settings.attach(false)?.database)?;
     faults.iter().for_each(|fault| print(&format!("{fault}\n")));
     print(&format!("{members} members, {charges} charges, {pending} answers pending: {fault_count} faults\n"));

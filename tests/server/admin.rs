@@ -98,6 +98,13 @@ fn the_audit_finds_each_kind_of_tampering() {
 }
 
 #[test]
+fn the_audit_does_not_pass_a_database_that_viva_has_never_used() {
+    let cluster = Cluster::start();
+    assert!(cluster.failure(&["audit"]).contains("has no data: check DATABASE_URL"));
+    assert_eq!(cluster.value("select to_regclass('members')"), json!(null));
+}
+
+#[test]
 fn check_passes_a_grader_that_tells_good_from_nonsense_and_names_what_is_wrong() {
     let cluster = Cluster::start();
     let passed = cluster.output(&["check"]);
