@@ -32,7 +32,11 @@ fn a_flood_of_connections_leaves_the_descriptors_that_calls_need() {
 
     let flooded = Node::start(with_descriptors(400, &cluster.serve(&["--front=poller", "--db-pool=3"])));
     let flood: Vec<_> = (0..400).map(|_| socket(&flooded.url, "")).collect();
-    let (mut last, mut reply) = (&flood[220], [0; 12]);
+    wait_for_log(&flooded, "leaves room for ");
+    let room: usize =
+        flooded.log().split("leaves room for ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    // The last of the 64 that the poller takes only to refuse.
+    let (mut last, mut reply) = (&flood[room + 63], [0; 12]);
     last.set_read_timeout(Some(PATIENCE)).unwrap();
     last.read_exact(&mut reply).unwrap();
     assert_eq!(&reply, b"HTTP/1.1 503");
