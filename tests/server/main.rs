@@ -4,6 +4,7 @@ mod admin;
 mod answers;
 mod documents;
 mod faults;
+mod growth;
 mod history;
 mod members;
 mod offline;

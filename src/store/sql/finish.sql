@@ -7,6 +7,8 @@ with outcome as materialized (
         state text, rank text, feedback text, strengths text[], gaps text[], strong_answer text, error text,
         points integer, next_n integer, next_question text, next_is_new boolean, next_hint text, summary text
     )
+    -- Always true. The planner then expects one row, and looks each up by key even while the tables are tiny.
+    where o.index between 0 and 2147483647
 ), stored as (
     update turns t
     set state = o.state, rank = o.rank, feedback = o.feedback, strengths = o.strengths, gaps = o.gaps,

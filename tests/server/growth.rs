@@ -1,0 +1,75 @@
+//! Plans are kept, so one made on tiny tables must not read through them once they have grown.
+
+use crate::support::{Behaviour, Cluster, Node, wait_until};
+
+const SEEDED_MEMBERS: u32 = 3000;
+
+#[test]
+fn no_statement_reads_more_as_the_tables_grow() {
+    for analysed_while_tiny in [false, true] {
+        let cluster = Cluster::start();
+        cluster.sql().batch_execute("alter system set autovacuum = off").unwrap();
+        cluster.sql().batch_execute("select pg_reload_conf()").unwrap();
+        // One connection makes every plan, and a short lease has it renewed during a call.
+        let node = cluster.node(&["--db-pool", "1", "--lease", "2s"]);
+        use_everything(&cluster, &node);
+        // With a row or two, any plan is as good as another. Autovacuum's next analysis replaces those.
+        if analysed_while_tiny {
+            seed(&cluster, 30);
+            cluster.sql().batch_execute("vacuum analyze").unwrap();
+            use_everything(&cluster, &node);
+        }
+        seed(&cluster, SEEDED_MEMBERS);
+        // A backend reports its counts at the latest as it ends.
+        let others = "from pg_stat_activity where backend_type = 'client backend' and pid <> pg_backend_pid()";
+        let count = |condition| cluster.value(&format!("select count(*) {others} and {condition}"));
+        wait_until("the seeding backend is gone", || count("application_name <> 'viva'") == 0);
+        cluster.sql().batch_execute("select pg_stat_reset()").unwrap();
+        use_everything(&cluster, &node);
+        drop(node);
+        wait_until("the node's backend is gone", || count("true") == 0);
+        let reads = cluster.value(
+            "select json_object_agg(name, reads) from (
+                select indexrelname as name, idx_tup_read as reads from pg_stat_user_indexes
+                union all select relname, seq_tup_read from pg_stat_user_tables
+            ) counts",
+        );
+        let most = reads.as_object().unwrap().values().map(|count| count.as_u64().unwrap()).max().unwrap();
+        assert!((1..SEEDED_MEMBERS.into()).contains(&most), "analysed while tiny: {analysed_while_tiny}, {reads}");
+    }
+}
+
+fn use_everything(cluster: &Cluster, node: &Node) {
+    let member = node.member(10);
+    let interview = member.start(3);
+    cluster.model.behave(Behaviour::Hold);
+    member.answer(&interview, 1, "An index.").expect(202);
+    member.answer(&interview, 1, "An index.").expect(202);
+    let lease = || cluster.value("select max(lease_until) from turns where state = 'pending'");
+    let first = lease();
+    wait_until("the lease is renewed", || lease() != first);
+    cluster.model.behave(Behaviour::Grade);
+    assert_eq!(member.result(&interview, 1)["state"], "completed");
+    member.events(&interview).next().unwrap();
+    for action in ["turns/2/skip", "turns/1/retake", "end"] {
+        member.act(&interview, action).expect(200);
+    }
+    for path in ["/v1/me", "/v1/me/ledger", "/v1/me/progress", "/v1/me/export", "/v1/interviews", &interview] {
+        member.get(path).expect(200);
+    }
+    let grant = serde_json::json!({"tokens": 1, "reference": "once"});
+    node.admin().post(&format!("/v1/admin/members/{}/grants", member.id), grant).expect(200);
+    member.send("DELETE", &interview, b"").unwrap().expect(204);
+}
+
+fn seed(cluster: &Cluster, members: u32) {
+    let rows = format!(
+        "with m as (insert into members (id, name, tokens)
+                select gen_random_uuid(), 'Seeded', 0 from generate_series(1, {members}) returning id),
+            keys as (insert into access_tokens (hash, member) select uuid_send(id), id from m),
+            l as (insert into ledger (member, delta, reason) select id, 0, 'grant' from m),
+            i as (insert into interviews (id, member, questions, language) select id, id, 1, 'en' from m)
+        insert into turns (interview, member, n) select id, id, 1 from m"
+    );
+    cluster.sql().batch_execute(&rows).unwrap();
+}
