@@ -1,0 +1,91 @@
+//! A pool's threads, and when one more is woken.
+//!
+//! Waking a thread costs more than most requests do. So only one is called at a time, and as it takes a task it calls
+//! the next if more are waiting. No task waits behind one that blocks, yet a run of quick ones needs few wake-ups.
+
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::SeqCst;
+
+use crossbeam_utils::sync::{Parker, Unparker};
+use parking_lot::Mutex;
+
+pub struct Crew {
+    most: usize,
+    /// A thread has been called and has not yet looked at the queue.
+    called: AtomicBool,
+    roster: Mutex<Roster>,
+}
+
+#[derive(Default)]
+struct Roster {
+    threads: usize,
+    /// The last to rest is the first called: its stack and its connection are still warm.
+    resting: Vec<Unparker>,
+    dismissed: bool,
+}
+
+impl Crew {
+    pub fn new(most: usize) -> Self {
+        Self { most, called: false.into(), roster: Mutex::default() }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.roster.lock().threads
+    }
+
+    /// For a queue with a task in it. `start` gives false if it could not start a thread.
+    pub fn call(&self, start: impl FnOnce() -> bool) {
+        if self.called.load(SeqCst) {
+            return;
+        }
+        let mut roster = self.roster.lock();
+        let is_anyone_free = !roster.resting.is_empty() || roster.threads < self.most;
+        if !is_anyone_free || self.called.swap(true, SeqCst) {
+            return;
+        }
+        let resting = roster.resting.pop();
+        roster.threads += usize::from(resting.is_none());
+        drop(roster);
+        match resting {
+            Some(thread) => thread.unpark(),
+            None if start() => {}
+            None => self.excuse(),
+        }
+    }
+
+    /// A called thread says so before it looks at the queue.
+    pub fn arrive(&self) {
+        self.called.store(false, SeqCst);
+    }
+
+    /// Returns when there may be work, or with false once there will be no more.
+    pub fn rest(&self, parker: &Parker, has_work: impl Fn() -> bool) -> bool {
+        let mut roster = self.roster.lock();
+        // Under the lock, so a caller either finds this thread resting or has its task found here.
+        let has_work = has_work();
+        if has_work || roster.dismissed {
+            return has_work;
+        }
+        roster.resting.push(parker.unparker().clone());
+        drop(roster);
+        parker.park();
+        self.arrive();
+        true
+    }
+
+    pub fn dismiss(&self) {
+        let mut roster = self.roster.lock();
+        roster.dismissed = true;
+        roster.resting.drain(..).for_each(|thread| thread.unpark());
+    }
+
+    /// Undoes a call to a thread that never started. Tasks queued meanwhile counted on it, so another looks instead.
+    fn excuse(&self) {
+        let mut roster = self.roster.lock();
+        roster.threads -= 1;
+        match roster.resting.pop() {
+            Some(thread) => thread.unpark(),
+            None => self.arrive(),
+        }
+    }
+}
