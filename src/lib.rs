@@ -7,7 +7,7 @@
 //! - [`grading`], [`accounts`], [`document`]: an answer's life, members, and uploaded files
 //! - [`store`], [`cache`], [`llm`], [`local`]: Postgres, Redis, the model, and the private stores
 //! - [`interview`]: the rules, free of IO
-//! - [`http`], [`pool`], [`prompt`], [`error`], [`secret`], [`text`], [`tls`], [`logging`]: parts that all may use
+//! - [`http`], [`pool`], [`prompt`], [`error`], [`flags`], [`secret`], [`text`], [`tls`], [`logging`]: for all
 
 pub mod accounts;
 pub mod api;
@@ -16,6 +16,7 @@ pub mod chat;
 pub mod cli;
 pub mod document;
 pub mod error;
+pub mod flags;
 pub mod grading;
 pub mod http;
 pub mod interview;

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::time::Duration;
 
 use anyhow::Context;
 
@@ -41,16 +40,6 @@ pub fn prefix(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
 
-/// Parses a duration such as `500ms` or `8s`, for a flag.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    const YEAR: Duration = Duration::from_secs(366 * 24 * 3600);
-    let signed = text.trim().to_lowercase().parse::<jiff::SignedDuration>().ok();
-    signed
-        .and_then(|signed| Duration::try_from(signed).ok())
-        .filter(|&duration| duration <= YEAR)
-        .ok_or_else(|| "expected a duration with a unit, such as 500ms, 8s or 2m".to_owned())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -59,15 +48,5 @@ mod tests {
     fn escapes_and_line_breaks_cannot_forge_output() {
         assert_eq!(printable("a\u{1b}[2J\r\nb\u{202E}\u{9b}한"), "a[2J b한");
         assert_eq!(printable_lines("a\u{7}\r\n\tb"), "a\n\tb");
-    }
-
-    #[test]
-    fn durations_need_a_unit_and_cannot_be_negative() {
-        assert_eq!(duration("500ms"), Ok(Duration::from_millis(500)));
-        assert_eq!(duration(" 1.5S "), Ok(Duration::from_millis(1500)));
-        assert_eq!(duration("0s"), Ok(Duration::ZERO));
-        for bad in ["8", "-1s", "soon", "", "99999999h"] {
-            assert!(duration(bad).is_err(), "{bad}");
-        }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use rustls::pki_types::CertificateDer;
 use rustls::{ClientConfig, RootCertStore};
+use ureq::tls::{Certificate, TlsConfig};
 
 /// Loaded on first use, so a process that needs no TLS never pays for them.
 pub static ROOTS: LazyLock<Vec<CertificateDer<'static>>> = LazyLock::new(|| {
@@ -17,6 +18,13 @@ pub static ROOTS: LazyLock<Vec<CertificateDer<'static>>> = LazyLock::new(|| {
 });
 
 pub static CLIENT: LazyLock<Arc<ClientConfig>> = LazyLock::new(|| Arc::new(client_trusting(ROOTS.clone())));
+
+/// The same roots and provider, in the form that ureq takes.
+pub fn for_ureq() -> TlsConfig {
+    let roots = ROOTS.iter().map(|root| Certificate::from_der(root));
+    let provider = CLIENT.crypto_provider().clone();
+    TlsConfig::builder().root_certs(roots.into()).unversioned_rustls_crypto_provider(provider).build()
+}
 
 pub fn client_trusting(certificates: Vec<CertificateDer<'static>>) -> ClientConfig {
     let mut roots = RootCertStore::empty();

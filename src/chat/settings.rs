@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use clap::value_parser;
 use jiff::Timestamp;
 use url::Url;
 
 use super::source::Source;
-use crate::{llm, text};
+use crate::{flags, llm};
 
 #[derive(clap::Args)]
 #[group(id = "chat")]
@@ -19,7 +18,7 @@ pub struct Settings {
     #[arg(env = "VIVA_CHANNELS", value_delimiter = ',', required_unless_present = "replay")]
     pub channels: Vec<Source>,
     /// Stop after this long [default: at Ctrl-C]
-    #[arg(long, env = "VIVA_DURATION", value_parser = period)]
+    #[arg(long, env = "VIVA_DURATION", value_parser = flags::at_least::<50>)]
     pub duration: Option<Duration>,
     /// Print one JSON object a line
     #[arg(long, env = "VIVA_JSON", value_parser = BoolishValueParser::new())]
@@ -47,7 +46,7 @@ pub struct Settings {
     pub stream_start: Option<Timestamp>,
 
     /// How much chat one analysis covers
-    #[arg(long, env = "VIVA_WINDOW", default_value = "30s", value_parser = period, help_heading = "Analysis")]
+    #[arg(long, env = "VIVA_WINDOW", default_value = "30s", value_parser = flags::at_least::<50>, help_heading = "Analysis")]
     pub window: Duration,
     /// The most lines of one window that the model sees
     #[arg(long, env = "VIVA_SAMPLE", default_value_t = 150, value_parser = value_parser!(u16).range(1..=2000))]
@@ -57,7 +56,7 @@ pub struct Settings {
     #[arg(long, env = "VIVA_CALLS_PER_MINUTE", default_value_t = 20, help_heading = "Analysis")]
     pub calls_per_minute: u16,
     /// How long the last calls may take after Ctrl-C
-    #[arg(long, env = "VIVA_GRACE", default_value = "10s", value_parser = text::duration, help_heading = "Analysis")]
+    #[arg(long, env = "VIVA_GRACE", default_value = "10s", value_parser = flags::duration, help_heading = "Analysis")]
     pub grace: Duration,
 
     /// Answer `!ask …` in chat. Needs a model and `viva chat login`
@@ -70,14 +69,14 @@ pub struct Settings {
     #[arg(long, env = "VIVA_REPLY_CONTEXT", value_name = "FILE", help_heading = "Bot")]
     pub reply_context: Option<PathBuf>,
     /// How long a viewer waits between questions
-    #[arg(long, env = "VIVA_COOLDOWN", default_value = "60s", value_parser = text::duration, help_heading = "Bot")]
+    #[arg(long, env = "VIVA_COOLDOWN", default_value = "60s", value_parser = flags::duration, help_heading = "Bot")]
     pub cooldown: Duration,
 
     /// How often to ping the chat server
-    #[arg(long, env = "VIVA_KEEPALIVE", default_value = "20s", value_parser = period, help_heading = "Connection")]
+    #[arg(long, env = "VIVA_KEEPALIVE", default_value = "20s", value_parser = flags::at_least::<50>, help_heading = "Connection")]
     pub keepalive: Duration,
     /// How often to ask CHZZK whether a new broadcast has begun
-    #[arg(long, env = "VIVA_CHZZK_POLL", default_value = "30s", value_parser = period, help_heading = "Connection")]
+    #[arg(long, env = "VIVA_CHZZK_POLL", default_value = "30s", value_parser = flags::at_least::<50>, help_heading = "Connection")]
     pub chzzk_poll: Duration,
     /// Twitch's chat server
     #[arg(long, env = "VIVA_TWITCH_URL", default_value = "wss://irc-ws.chat.twitch.tv", value_parser = socket_url)]
@@ -103,7 +102,7 @@ pub struct Services {
     #[arg(long, env = "VIVA_CHZZK_API_URL", value_parser = web_url)]
     pub chzzk_api_url: Option<String>,
     /// How long a platform may take to answer a request, a join or a ping
-    #[arg(long, env = "VIVA_SERVER_TIMEOUT", default_value = "10s", value_parser = period)]
+    #[arg(long, env = "VIVA_SERVER_TIMEOUT", default_value = "10s", value_parser = flags::at_least::<50>)]
     pub server_timeout: Duration,
     /// Where the bot's tokens are kept [default: viva in the user's data directory]
     #[arg(long, env = "VIVA_DATA_DIR", value_name = "DIR")]
@@ -116,12 +115,8 @@ impl Services {
     }
 
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
-        self.data_dir.clone().or_else(|| Some(dirs::data_dir()?.join("viva"))).context("no home: give --data-dir")
+        flags::data_dir(&self.data_dir)
     }
-}
-
-fn period(value: &str) -> Result<Duration, String> {
-    Some(text::duration(value)?).filter(|period| period.as_millis() >= 50).ok_or("expected at least 50ms".into())
 }
 
 fn instant(value: &str) -> Result<Timestamp, &'static str> {

@@ -1,11 +1,9 @@
 //! The platforms' HTTP: small requests with JSON answers.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use serde_json::Value;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use crate::{text, tls};
 
@@ -23,10 +21,7 @@ pub struct Answer {
 
 impl Web {
     pub fn new(timeout: Duration) -> Self {
-        let roots: Vec<_> = tls::ROOTS.iter().map(|root| Certificate::from_der(root)).collect();
-        let tls = TlsConfig::builder().root_certs(RootCerts::Specific(Arc::new(roots)));
-        let tls = tls.unversioned_rustls_crypto_provider(tls::CLIENT.crypto_provider().clone()).build();
-        let config = ureq::Agent::config_builder().tls_config(tls).user_agent(USER_AGENT);
+        let config = ureq::Agent::config_builder().tls_config(tls::for_ureq()).user_agent(USER_AGENT);
         // The sockets use no proxy either. A redirect could take a token elsewhere.
         let config = config.proxy(None).max_redirects(0).http_status_as_error(false).max_idle_connections(0);
         Self(config.timeout_global(Some(timeout)).build().into())

@@ -17,7 +17,7 @@ use crate::cache::Cache;
 use crate::grading::{Examiner, Grader, Grading, Parts};
 use crate::http::{self, Handler, Server};
 use crate::store::Pools;
-use crate::{llm, text};
+use crate::{flags, llm};
 
 /// For the replies that are still owed once the answers are drained.
 const REPLY_GRACE: Duration = Duration::from_secs(2);
@@ -43,10 +43,10 @@ pub struct Args {
     #[arg(long, env = "VIVA_DB_POOL", default_value_t = 10, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub db_pool: u32,
     /// How long a dead node keeps its answers. Use the same on every node
-    #[arg(long, env = "VIVA_LEASE", default_value = "15s", value_name = "DURATION", value_parser = lease)]
+    #[arg(long, env = "VIVA_LEASE", default_value = "15s", value_name = "DURATION", value_parser = flags::at_least::<1000>)]
     pub lease: Duration,
     /// After SIGTERM, how long calls under way may take before they are handed over
-    #[arg(long, env = "VIVA_DRAIN", default_value = "10s", value_name = "DURATION", value_parser = text::duration)]
+    #[arg(long, env = "VIVA_DRAIN", default_value = "10s", value_name = "DURATION", value_parser = flags::duration)]
     drain: Duration,
     #[command(flatten, next_help_heading = "Model")]
     pub llm: llm::Settings,
@@ -166,10 +166,4 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
     let found =
         std::net::ToSocketAddrs::to_socket_addrs(text.trim()).ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
     found.ok_or("expected a host and a port, such as 127.0.0.1:8080")
-}
-
-fn lease(text: &str) -> Result<Duration, String> {
-    Some(text::duration(text)?)
-        .filter(|&lease| lease >= Duration::from_secs(1))
-        .ok_or_else(|| "must be at least 1s".into())
 }

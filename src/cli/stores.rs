@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 use url::Url;
 
 use crate::api::Site;
+use crate::flags::{self, variable};
 use crate::local::{self, Stores};
 use crate::store::{Target, migrate};
 
@@ -32,8 +33,7 @@ pub struct Open {
 
 impl Settings {
     pub fn data_dir(&self) -> anyhow::Result<PathBuf> {
-        let default = || Some(dirs::data_dir()?.join("viva"));
-        self.data_dir.clone().or_else(default).context("there is no home directory, so give --data-dir")
+        flags::data_dir(&self.data_dir)
     }
 
     pub fn is_private(&self) -> bool {
@@ -103,9 +103,4 @@ impl Open {
         migrate::run(&database)?;
         Ok(Self { database, stores })
     }
-}
-
-/// A blank value, as an unfilled line of an environment file gives, counts as unset.
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }

@@ -3,10 +3,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use clap::builder::RangedU64ValueParser;
-
+use crate::flags::{at_least, count_from};
 use crate::pool::Pool;
-use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Front {
@@ -35,16 +33,16 @@ pub struct Settings {
     #[arg(long, env = "VIVA_BODY_MEMORY_MIB", default_value_t = 128, value_parser = count_from(1))]
     pub body_memory_mib: usize,
     /// A request that waits longer for a worker gets 503
-    #[arg(long, env = "VIVA_QUEUE_TIMEOUT", default_value = "2s", value_parser = timeout)]
+    #[arg(long, env = "VIVA_QUEUE_TIMEOUT", default_value = "2s", value_parser = at_least::<1>)]
     pub queue_timeout: Duration,
     /// Time for a client to send a whole request, from its first byte
-    #[arg(long, env = "VIVA_REQUEST_TIMEOUT", default_value = "60s", value_parser = timeout)]
+    #[arg(long, env = "VIVA_REQUEST_TIMEOUT", default_value = "60s", value_parser = at_least::<1>)]
     pub request_timeout: Duration,
     /// A connection that is owed no reply is closed after this much silence
-    #[arg(long, env = "VIVA_IDLE_TIMEOUT", default_value = "75s", value_parser = timeout)]
+    #[arg(long, env = "VIVA_IDLE_TIMEOUT", default_value = "75s", value_parser = at_least::<1>)]
     pub idle_timeout: Duration,
     /// A client that takes no byte of its reply for this long is dropped
-    #[arg(long, env = "VIVA_WRITE_TIMEOUT", default_value = "30s", value_parser = timeout)]
+    #[arg(long, env = "VIVA_WRITE_TIMEOUT", default_value = "30s", value_parser = at_least::<1>)]
     pub write_timeout: Duration,
 }
 
@@ -66,14 +64,4 @@ impl Default for Settings {
         let command = Self::augment_args(clap::Command::new("http")).mut_args(|arg| arg.env(None));
         Self::from_arg_matches(&command.get_matches_from(["http"])).expect("every flag has a default")
     }
-}
-
-fn count_from(least: u64) -> RangedU64ValueParser<usize> {
-    (least..=10_000_000).into()
-}
-
-/// The kernel reads a socket time-out of zero as none at all.
-fn timeout(flag: &str) -> Result<Duration, String> {
-    let duration = text::duration(flag)?;
-    if duration < Duration::from_millis(1) { Err("must be at least 1ms".into()) } else { Ok(duration) }
 }

@@ -3,13 +3,12 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use clap::builder::RangedU64ValueParser;
 use url::Url;
 
 use super::wire::{Auth, Limits, Protocol, Wire};
 use super::{Client, Variables, aws, transport};
+use crate::flags::{at_least, count_from, filled};
 use crate::pool::Pool;
-use crate::text;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "model")]
@@ -24,19 +23,19 @@ pub struct Settings {
     #[arg(long, env = "VIVA_LLM_MODEL", value_name = "NAME")]
     pub llm_model: Option<String>,
     /// The longest that one call may take, retries included
-    #[arg(long, env = "VIVA_LLM_TIMEOUT", default_value = "120s", value_parser = timeout, value_name = "DURATION")]
+    #[arg(long, env = "VIVA_LLM_TIMEOUT", default_value = "120s", value_parser = at_least::<1>, value_name = "DURATION")]
     pub llm_timeout: Duration,
     /// Calls at once. For a local model, use as many as it serves in parallel
-    #[arg(long, env = "VIVA_LLM_WORKERS", default_value_t = 100, value_parser = count(1), value_name = "N")]
+    #[arg(long, env = "VIVA_LLM_WORKERS", default_value_t = 100, value_parser = count_from(1), value_name = "N")]
     pub llm_workers: usize,
     /// Calls that may wait for a worker. Any more are refused
-    #[arg(long, env = "VIVA_LLM_QUEUE", default_value_t = 1000, value_parser = count(0), value_name = "N")]
+    #[arg(long, env = "VIVA_LLM_QUEUE", default_value_t = 1000, value_parser = count_from(0), value_name = "N")]
     pub llm_queue: usize,
     /// The model's context window. When set, prompts are cut to fit it
-    #[arg(long, env = "VIVA_LLM_CONTEXT", value_parser = count(1), value_name = "TOKENS")]
+    #[arg(long, env = "VIVA_LLM_CONTEXT", value_parser = count_from(1), value_name = "TOKENS")]
     pub llm_context: Option<usize>,
     /// The longest reply, reasoning included [default: 8192, or what the prompt leaves of --llm-context]
-    #[arg(long, env = "VIVA_LLM_MAX_TOKENS", value_parser = count(1), value_name = "TOKENS")]
+    #[arg(long, env = "VIVA_LLM_MAX_TOKENS", value_parser = count_from(1), value_name = "TOKENS")]
     pub llm_max_tokens: Option<usize>,
 }
 
@@ -127,17 +126,4 @@ fn base_url(text: &str) -> anyhow::Result<Url> {
         "--llm-url cannot hold a user or password: put the key in VIVA_LLM_KEY"
     );
     Ok(url)
-}
-
-/// A blank value, as an unfilled line of an environment file gives, counts as unset.
-fn filled(value: &Option<String>) -> Option<&str> {
-    value.as_deref().map(str::trim).filter(|value| !value.is_empty())
-}
-
-fn count(least: u64) -> RangedU64ValueParser<usize> {
-    (least..=100_000_000).into()
-}
-
-fn timeout(text: &str) -> Result<Duration, String> {
-    Some(text::duration(text)?).filter(|timeout| !timeout.is_zero()).ok_or_else(|| "must be above zero".into())
 }

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use ureq::config::Config;
-use ureq::tls::{Certificate, TlsConfig};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
 use ureq::{Agent, Error, Timeout};
@@ -59,10 +58,7 @@ impl Transport {
             config = config.proxy(None);
         }
         if url.scheme() == "https" {
-            let roots = tls::ROOTS.iter().map(|root| Certificate::from_der(root));
-            let tls = TlsConfig::builder().root_certs(roots.into());
-            config = config
-                .tls_config(tls.unversioned_rustls_crypto_provider(tls::CLIENT.crypto_provider().clone()).build());
+            config = config.tls_config(tls::for_ureq());
         }
         Self { config: config.build(), shared: Handle::default() }
     }

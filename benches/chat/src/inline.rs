@@ -22,7 +22,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::object("analysis", js
 pub struct Args {
     #[arg(long)]
     twitch_url: String,
-    #[arg(long, value_parser = viva::text::duration)]
+    #[arg(long, value_parser = viva::flags::duration)]
     window: Duration,
     #[command(flatten)]
     llm: viva::llm::Settings,

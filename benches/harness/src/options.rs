@@ -50,7 +50,7 @@ pub struct Options {
     #[arg(long, value_name = "ADDR", help_heading = "Other servers")]
     pub mock_listen: Option<SocketAddr>,
     /// How long such a server runs under load before it is first measured [default: 60s, or 3s with --quick]
-    #[arg(long, value_parser = viva::text::duration, value_name = "DURATION", help_heading = "Other servers")]
+    #[arg(long, value_parser = viva::flags::duration, value_name = "DURATION", help_heading = "Other servers")]
     warm_up: Option<Duration>,
     /// Drive those servers with the requests in this file, in place of viva's API
     #[arg(long, value_name = "FILE", conflicts_with_all = ["experiments", "builds"], help_heading = "Other servers")]

@@ -21,7 +21,7 @@ struct Options {
     #[arg(long, default_value_t = 10_000)]
     tasks: usize,
     /// How long each task waits
-    #[arg(long, default_value = "200ms", value_parser = viva::text::duration)]
+    #[arg(long, default_value = "200ms", value_parser = viva::flags::duration)]
     wait: Duration,
 }
 

@@ -7,8 +7,8 @@ use console::Style;
 
 use super::{Client, Input, Screen, views};
 use crate::api::bodies::{Document, Interviews, Topics};
-use crate::cli::stores::variable;
 use crate::document;
+use crate::flags::variable;
 use crate::interview::{Interview, Language, Level, NewInterview, Progress};
 
 const MOST_UNFINISHED: usize = 3;

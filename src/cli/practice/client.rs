@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, anyhow, ensure};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use ureq::tls::{Certificate, TlsConfig};
 use url::Url;
 use uuid::Uuid;
 
@@ -46,10 +45,7 @@ impl Client {
             config = config.proxy(None);
         }
         if url.scheme() == "https" {
-            let roots = tls::ROOTS.iter().map(|root| Certificate::from_der(root));
-            let provider = tls::CLIENT.crypto_provider().clone();
-            let tls = TlsConfig::builder().root_certs(roots.into()).unversioned_rustls_crypto_provider(provider);
-            config = config.tls_config(tls.build());
+            config = config.tls_config(tls::for_ureq());
         }
         let client = Self { agent: config.build().into(), url, token: None, screen };
         let health = client.try_once("GET /healthz", &[], None).and_then(read::<serde_json::Value>);

@@ -35,7 +35,7 @@ pub struct Args {
 
 pub fn run(Args { wish, url, stores }: Args) -> anyhow::Result<()> {
     let (screen, mut input) = (Screen::new(wish.language()), Input::new()?);
-    let token = stores::variable(TOKEN_VARIABLE);
+    let token = crate::flags::variable(TOKEN_VARIABLE);
     let (client, _server) = match url {
         Some(url) => (hosted(url, token, screen, &mut input)?, None),
         None => owner::connect(&stores, token, screen)?,

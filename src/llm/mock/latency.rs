@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::text;
+use crate::flags;
 
 /// The 99th percentile of the standard normal distribution.
 const Z_99: f64 = 2.326_347_874;
@@ -51,7 +51,7 @@ impl FromStr for Latency {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let (p50, p99) = text.split_once(',').unwrap_or((text, text));
-        let (p50, p99) = (text::duration(p50)?, text::duration(p99)?);
+        let (p50, p99) = (flags::duration(p50)?, flags::duration(p99)?);
         if p50 > p99 || (p50.is_zero() && !p99.is_zero()) {
             return Err("in P50,P99 the median must be above zero and at most the 99th percentile".into());
         }
