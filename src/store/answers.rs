@@ -127,7 +127,7 @@ pub fn statuses(interests: &[Interest]) -> Query<Found> {
 /// The version of an interview's latest status, 0 if it has none, or no row if there is no such interview.
 pub fn latest_version(member: Uuid, interview: Uuid) -> Query<i64> {
     let sql = "select to_json((select max(version) from turns where interview = $2))
-               from interviews where id = $2 and member = $1 and not deleted";
+               from interviews where id = $2 and member is not distinct from $1 and not deleted";
     Query::new(sql).bind(member).bind(interview)
 }
 

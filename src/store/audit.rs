@@ -16,6 +16,9 @@ pub struct Audit {
 }
 
 pub fn run(target: &Target) -> anyhow::Result<Audit> {
-    let row = target.connect()?.query_one(include_str!("sql/audit.sql"), &[])?;
+    let mut client = target.connect()?;
+    // With the default of 4 MB, the joins of a large audit spill to disk.
+    client.batch_execute("set work_mem = '128MB'; set jit = off")?;
+    let row = client.query_one(include_str!("sql/audit.sql"), &[])?;
     Ok(row.try_get::<_, Json<Audit>>(0)?.0)
 }

@@ -16,7 +16,8 @@ use crate::tls;
 ///
 /// The time-outs free the locks and connections of a frozen or vanished node. Only `tcp_user_timeout` ends a
 /// statement whose large result is not being read. Every pooled statement goes by index, and a kept plan made while
-/// a table was tiny must stay right as it grows, so the planner's other choices are off.
+/// a table was tiny must stay right as it grows, so the planner's other choices are off. For the same reason, a
+/// condition that must not lead to another index than the primary key is spelt `is not distinct from`.
 pub const SESSION_SETTINGS: &str = "
     set statement_timeout = '10s';
     set lock_timeout = '5s';

@@ -27,7 +27,7 @@ pub struct Idempotency {
 macro_rules! with_turns {
     ($choice:literal) => {
         Query::new(concat!(
-            "with chosen as (select * from interviews where member = $1 and not deleted and ",
+            "with chosen as (select * from interviews where not deleted and ",
             $choice,
             ")\n",
             include_str!("sql/interviews.sql")
@@ -52,11 +52,14 @@ pub fn started_by(member: Uuid, once: Idempotency) -> Query<Interview> {
 }
 
 pub fn find(member: Uuid, id: Uuid) -> Query<Interview> {
-    with_turns!("id = $2").bind(member).bind(id)
+    with_turns!("id = $2 and member is not distinct from $1").bind(member).bind(id)
 }
 
 pub fn list(member: Uuid, page: Page) -> Query<Listed> {
-    with_turns!("position < $2 order by position desc limit $3").bind(member).bind(page.cursor).bind(page.limit + 1)
+    with_turns!("member = $1 and position < $2 order by position desc limit $3")
+        .bind(member)
+        .bind(page.cursor)
+        .bind(page.limit + 1)
 }
 
 /// The hint that came with a turn's question, if one did.

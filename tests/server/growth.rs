@@ -1,6 +1,6 @@
 //! Plans are kept, so one made on tiny tables must not read through them once they have grown.
 
-use crate::support::{Behaviour, Cluster, Node, wait_until};
+use crate::support::{Behaviour, Cluster, Member, Node, wait_until};
 
 const SEEDED_MEMBERS: u32 = 3000;
 
@@ -12,20 +12,22 @@ fn no_statement_reads_more_as_the_tables_grow() {
         cluster.sql().batch_execute("select pg_reload_conf()").unwrap();
         // One connection makes every plan, and a short lease has it renewed during a call.
         let node = cluster.node(&["--db-pool", "1", "--lease", "2s"]);
-        use_everything(&cluster, &node);
+        let veteran = node.member(10);
+        let use_everything = || use_everything(&cluster, &node, &veteran);
+        use_everything();
         // With a row or two, any plan is as good as another. Autovacuum's next analysis replaces those.
         if analysed_while_tiny {
-            seed(&cluster, 30);
+            seed(&cluster, &veteran, 30);
             cluster.sql().batch_execute("vacuum analyze").unwrap();
-            use_everything(&cluster, &node);
+            use_everything();
         }
-        seed(&cluster, SEEDED_MEMBERS);
+        seed(&cluster, &veteran, SEEDED_MEMBERS);
         // A backend reports its counts at the latest as it ends.
         let others = "from pg_stat_activity where backend_type = 'client backend' and pid <> pg_backend_pid()";
         let count = |condition| cluster.value(&format!("select count(*) {others} and {condition}"));
         wait_until("the seeding backend is gone", || count("application_name <> 'viva'") == 0);
         cluster.sql().batch_execute("select pg_stat_reset()").unwrap();
-        use_everything(&cluster, &node);
+        use_everything();
         drop(node);
         wait_until("the node's backend is gone", || count("true") == 0);
         let reads = cluster.value(
@@ -39,8 +41,7 @@ fn no_statement_reads_more_as_the_tables_grow() {
     }
 }
 
-fn use_everything(cluster: &Cluster, node: &Node) {
-    let member = node.member(10);
+fn use_everything(cluster: &Cluster, node: &Node, member: &Member) {
     let interview = member.start(3);
     cluster.model.behave(Behaviour::Hold);
     member.answer(&interview, 1, "An index.").expect(202);
@@ -54,22 +55,30 @@ fn use_everything(cluster: &Cluster, node: &Node) {
     for action in ["turns/2/skip", "turns/1/retake", "end"] {
         member.act(&interview, action).expect(200);
     }
-    for path in ["/v1/me", "/v1/me/ledger", "/v1/me/progress", "/v1/me/export", "/v1/interviews", &interview] {
+    for path in ["/v1/me", "/v1/me/ledger", "/v1/interviews", &interview] {
         member.get(path).expect(200);
+    }
+    // These do read all of a member's own interviews.
+    let newcomer = node.member(0);
+    for path in ["/v1/me/progress", "/v1/me/export"] {
+        newcomer.get(path).expect(200);
     }
     let grant = serde_json::json!({"tokens": 1, "reference": "once"});
     node.admin().post(&format!("/v1/admin/members/{}/grants", member.id), grant).expect(200);
     member.send("DELETE", &interview, b"").unwrap().expect(204);
 }
 
-fn seed(cluster: &Cluster, members: u32) {
+/// Adds members, and as many interviews of `veteran`'s.
+fn seed(cluster: &Cluster, veteran: &Member, members: u32) {
     let rows = format!(
         "with m as (insert into members (id, name, tokens)
                 select gen_random_uuid(), 'Seeded', 0 from generate_series(1, {members}) returning id),
             keys as (insert into access_tokens (hash, member) select uuid_send(id), id from m),
             l as (insert into ledger (member, delta, reason) select id, 0, 'grant' from m),
-            i as (insert into interviews (id, member, questions, language) select id, id, 1, 'en' from m)
-        insert into turns (interview, member, n) select id, id, 1 from m"
+            i as (insert into interviews (id, member, topic, topic_name, questions, language)
+                select id, '{0}', 'databases', 'Databases', 1, 'en' from m)
+        insert into turns (interview, member, n, question) select id, '{0}', 1, 'Why?' from m",
+        veteran.id
     );
     cluster.sql().batch_execute(&rows).unwrap();
 }

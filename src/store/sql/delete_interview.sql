@@ -4,7 +4,7 @@ with erased as (
     update interviews
     set deleted = true, current = null, topic = null, topic_name = null, resume = null, job_description = null,
         summary = null, idempotency_key = null, request_hash = null
-    where id = $2 and member = $1 and not deleted
+    where id = $2 and member is not distinct from $1 and not deleted
     returning id
 ), counted as (
     update members set failures = (now() || failures)[1:5]

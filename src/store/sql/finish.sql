@@ -15,7 +15,6 @@ with outcome as materialized (
         strong_answer = o.strong_answer, error = o.error, next_n = o.next_n, version = o.version,
         node = null, lease_until = null, queue_position = null
     from outcome o
-    -- Spelt so that the planner goes by the primary key, not through every pending answer.
     where t.interview = o.interview and t.n = o.n and t.attempt = o.attempt and t.state is not distinct from 'pending'
     returning o.*, o.state = 'completed' as completed
 ), paid as (

@@ -8,7 +8,7 @@ select to_json(result) from (
         end as throttled_for
     from json_to_recordset($1) as a(index integer, member uuid, interview uuid, n integer, text text)
     left join members m on m.id = a.member
-    left join interviews i on i.id = a.interview and i.member = a.member and not i.deleted
+    left join interviews i on i.id = a.interview and i.member is not distinct from a.member and not i.deleted
     left join turns t on t.interview = i.id and t.n = a.n
     order by a.index
 ) result
