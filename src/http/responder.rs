@@ -44,7 +44,7 @@ impl Responder {
     }
 
     pub fn send(mut self, response: Response) {
-        self.reply(&response);
+        self.reply(response);
     }
 
     /// Sends the head, and any body as the first piece. The body goes on until the stream is dropped.
@@ -74,10 +74,11 @@ impl Responder {
         &self.shared.counters
     }
 
-    fn reply(&mut self, response: &Response) {
+    fn reply(&mut self, response: Response) {
         if let Some(outlet) = self.outlet.take() {
-            let then = self.settle(response);
-            outlet.send(&response.encode(self.id, &self.manner), then);
+            let then = self.settle(&response);
+            let bytes = response.encode(self.id, &self.manner);
+            outlet.send(&bytes, then);
         }
     }
 
@@ -93,7 +94,7 @@ impl Responder {
 impl Drop for Responder {
     fn drop(&mut self) {
         if self.outlet.is_some() {
-            self.reply(&Response::internal_error());
+            self.reply(Response::internal_error());
         }
     }
 }

@@ -64,7 +64,7 @@ impl Response {
     }
 
     /// The whole reply.
-    pub(super) fn encode(&self, id: RequestId, manner: &Manner) -> Vec<u8> {
+    pub(super) fn encode(self, id: RequestId, manner: &Manner) -> Vec<u8> {
         let mut out = self.head(id, manner);
         if matches!(self.status, 204 | 304) {
             out.extend_from_slice(b"\r\n");

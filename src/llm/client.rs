@@ -17,7 +17,7 @@ pub struct Client {
 
 impl Client {
     pub fn new(wire: Wire, timeout: Duration) -> Self {
-        Self { transport: Transport::new(wire.url(), timeout), wire, timeout }
+        Self { transport: Transport::new(&wire, timeout), wire, timeout }
     }
 
     /// Blocks for one call with its retries, until `--llm-timeout` from now at the latest.

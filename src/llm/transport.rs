@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::ErrorKind;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 use ureq::config::Config;
@@ -12,14 +12,14 @@ use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnecto
 use ureq::{Agent, Error, Timeout};
 use url::{Host, Url};
 
-use super::wire::{REPLY_LIMIT, Retry, Setback};
+use super::wire::{REPLY_LIMIT, Retry, Setback, Wire};
 use super::{Cause, Failure};
 use crate::tls;
 
 /// A reply's whole head must fit.
-const INPUT_BUFFER: usize = 12 << 10;
-/// Each header must fit, and AWS's session tokens run to kilobytes.
-const OUTPUT_BUFFER: usize = 8 << 10;
+const INPUT_BUFFER: usize = 8 << 10;
+/// It grows for a longer line of the head, which must fit: AWS's session tokens run to kilobytes.
+const OUTPUT_BUFFER: usize = 4 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const ADDRESSES_LAST: Duration = Duration::from_secs(30);
 
@@ -44,7 +44,9 @@ struct Shared {
 struct Handle(Arc<Shared>);
 
 impl Transport {
-    pub fn new(url: &Url, timeout: Duration) -> Self {
+    pub fn new(wire: &Wire, timeout: Duration) -> Self {
+        let (url, sample) = (wire.url(), wire.request(Vec::new(), SystemTime::now()));
+        let longest_line = sample.headers().values().map(|value| value.len()).fold(url.as_str().len(), usize::max);
         let mut config = Config::builder()
             .user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")))
             .http_status_as_error(false)
@@ -53,7 +55,7 @@ impl Transport {
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .input_buffer_size(INPUT_BUFFER)
             .max_response_header_size(INPUT_BUFFER - 1)
-            .output_buffer_size(OUTPUT_BUFFER);
+            .output_buffer_size(OUTPUT_BUFFER.max(longest_line + 256));
         if is_loopback(url) {
             config = config.proxy(None);
         }
