@@ -2,17 +2,20 @@
 //!
 //! Waking a thread costs more than most requests do. So only one is called at a time, and as it takes a task it calls
 //! the next if more are waiting. No task waits behind one that blocks, yet a run of quick ones needs few wake-ups.
+//! Only a long queue has several called at once.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crossbeam_utils::sync::{Parker, Unparker};
 use parking_lot::Mutex;
 
+const TASKS_A_CALL: usize = 32;
+
 pub struct Crew {
     most: usize,
-    /// A thread has been called and has not yet looked at the queue.
-    called: AtomicBool,
+    /// Threads that have been called and have not yet looked at the queue.
+    called: AtomicUsize,
     roster: Mutex<Roster>,
 }
 
@@ -26,23 +29,25 @@ struct Roster {
 
 impl Crew {
     pub fn new(most: usize) -> Self {
-        Self { most, called: false.into(), roster: Mutex::default() }
+        Self { most, called: 0.into(), roster: Mutex::default() }
     }
 
     pub fn threads(&self) -> usize {
         self.roster.lock().threads
     }
 
-    /// For a queue with a task in it. `start` gives false if it could not start a thread.
-    pub fn call(&self, start: impl FnOnce() -> bool) {
-        if self.called.load(SeqCst) {
+    /// Calls a thread if `queued` tasks need one more. `start` gives false if it could not start one.
+    pub fn call(&self, queued: usize, start: impl FnOnce() -> bool) {
+        let are_enough_called = || self.called.load(SeqCst) * TASKS_A_CALL >= queued;
+        if are_enough_called() {
             return;
         }
         let mut roster = self.roster.lock();
         let is_anyone_free = !roster.resting.is_empty() || roster.threads < self.most;
-        if !is_anyone_free || self.called.swap(true, SeqCst) {
+        if !is_anyone_free || are_enough_called() {
             return;
         }
+        self.called.fetch_add(1, SeqCst);
         let resting = roster.resting.pop();
         roster.threads += usize::from(resting.is_none());
         drop(roster);
@@ -55,7 +60,7 @@ impl Crew {
 
     /// A called thread says so before it looks at the queue.
     pub fn arrive(&self) {
-        self.called.store(false, SeqCst);
+        self.called.fetch_sub(1, SeqCst);
     }
 
     /// Returns when there may be work, or with false once there will be no more.
@@ -76,6 +81,7 @@ impl Crew {
     pub fn dismiss(&self) {
         let mut roster = self.roster.lock();
         roster.dismissed = true;
+        self.called.fetch_add(roster.resting.len(), SeqCst);
         roster.resting.drain(..).for_each(|thread| thread.unpark());
     }
 

@@ -136,7 +136,7 @@ impl Place {
 
 impl Shared {
     fn call_thread(self: &Arc<Self>) {
-        self.crew.call(|| {
+        self.crew.call(self.queue.len(), || {
             let shared = self.clone();
             let builder = std::thread::Builder::new().name(self.name.into()).stack_size(STACK_BYTES);
             let started = builder.spawn(move || shared.work());
@@ -145,13 +145,11 @@ impl Shared {
     }
 
     fn work(self: Arc<Self>) {
-        let (parker, has_work) = (Parker::new(), || !self.queue.is_empty());
+        let parker = Parker::new();
         self.crew.arrive();
-        while self.crew.rest(&parker, has_work) {
+        while self.crew.rest(&parker, || !self.queue.is_empty()) {
             for task in self.queue.try_iter() {
-                if has_work() {
-                    self.call_thread();
-                }
+                self.call_thread();
                 self.perform(task);
             }
         }
