@@ -15,10 +15,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
+pub use board::NO_ANSWER;
 use board::{Board, Read};
 use dispatch::Dispatcher;
 pub use dispatch::Running;
 pub use examiner::{Examiner, Grader, Meters};
+pub use recover::MOST_AT_ONCE;
 use submit::Submission;
 use uuid::Uuid;
 pub use watchers::Sink;
@@ -133,9 +135,10 @@ impl Grading {
     /// Whether an answer could be taken now. It does no IO.
     pub fn readiness(&self) -> Result<()> {
         let dispatcher = &self.dispatcher;
+        let is_silent = dispatcher.postgres_seen.lock().is_none_or(|seen| seen.elapsed() > recover::SILENCE);
         if dispatcher.draining.load(Relaxed) {
             Err(DRAINING)
-        } else if dispatcher.postgres_seen.lock().is_none_or(|seen| seen.elapsed() > recover::SILENCE) {
+        } else if is_silent || self.submissions.is_stuck(PATIENCE) || dispatcher.results.is_stuck(PATIENCE) {
             Err(store::DOWN)
         } else if dispatcher.pool.room() == 0 {
             Err(FULL)

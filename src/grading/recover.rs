@@ -16,7 +16,7 @@ use crate::store::answers::{self, Lease};
 pub const SILENCE: Duration = Duration::from_secs(3);
 
 /// Keeps each statement, and the memory for its result, small.
-const MOST_AT_ONCE: usize = 500;
+pub const MOST_AT_ONCE: usize = 500;
 
 pub fn start(dispatcher: &Arc<Dispatcher>) -> std::io::Result<()> {
     let lease = dispatcher.holder.lease;

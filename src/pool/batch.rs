@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 use parking_lot::Mutex;
 
-pub const LARGEST_BATCH: usize = 128;
+/// Past this, a commit is a small share of the cost, and the first of a burst would only wait for the last.
+pub const LARGEST_BATCH: usize = 64;
 
 pub struct Batcher<T> {
     items: Sender<T>,
@@ -45,10 +46,14 @@ impl<T: Send + 'static> Batcher<T> {
         self.items.send(item).expect("the batcher holds a receiver");
     }
 
-    /// Takes the items that wait behind a batch which has run for longer than `patience`.
+    /// Whether the current batch has run for longer than `patience`.
+    pub fn is_stuck(&self, patience: Duration) -> bool {
+        self.busy_since.lock().is_some_and(|since| since.elapsed() > patience)
+    }
+
+    /// Takes the items that wait behind a stuck batch.
     pub fn take_stuck(&self, patience: Duration) -> Vec<T> {
-        let stuck = self.busy_since.lock().is_some_and(|since| since.elapsed() > patience);
-        if stuck { self.waiting.try_iter().take(self.waiting.len()).collect() } else { Vec::new() }
+        if self.is_stuck(patience) { self.waiting.try_iter().take(self.waiting.len()).collect() } else { Vec::new() }
     }
 
     pub fn queued(&self) -> usize {

@@ -207,3 +207,18 @@ fn one_call_held() -> (Cluster, Node, Answer) {
     cluster.model.wait_for_calls(1);
     (cluster, node, answer)
 }
+
+#[test]
+fn a_node_whose_write_hangs_is_not_ready() {
+    let cluster = Cluster::start();
+    let node = cluster.node(&[]);
+    let (answer, mut sql) = (Answer::prepare(&node), cluster.sql());
+    sql.batch_execute("begin; select from members for update").unwrap();
+    std::thread::scope(|threads| {
+        threads.spawn(|| answer.send(TEXT));
+        wait_for_readiness(&node, 503);
+        sql.batch_execute("rollback").unwrap();
+    });
+    wait_for_readiness(&node, 200);
+    assert_charged_once(&cluster, &node, &[answer]);
+}

@@ -10,15 +10,13 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use uuid::Uuid;
 use viva::cache::commands;
-use viva::error::{Error, Result};
-use viva::grading::{READ_QUEUE, SWEEP, TOO_MANY_READS};
+use viva::error::Result;
+use viva::grading::{NO_ANSWER, READ_QUEUE, SWEEP, TOO_MANY_READS};
 use viva::interview::{AnswerKey, Snapshot};
 use viva::store::answers::{self, Interest};
 
 use super::batch::{Batcher, Item};
 use super::stores::{Cache, Db};
-
-const NO_ANSWER: Error = Error::NotFound("answer");
 
 pub struct Board {
     pub db: Db,

@@ -4,12 +4,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use viva::error::Result;
+use viva::grading::MOST_AT_ONCE;
 use viva::store::answers::{self, Lease};
 
 use super::grading::Grading;
 use super::stores::Db;
-
-const MOST_AT_ONCE: usize = 500;
 
 pub async fn keep(grading: Arc<Grading>, db: Db) {
     let lease = grading.holder.lease;
