@@ -16,8 +16,8 @@ use super::wire::{REPLY_LIMIT, Retry, Setback, Wire};
 use super::{Cause, Failure};
 use crate::tls;
 
-/// A reply's whole head must fit.
-const INPUT_BUFFER: usize = 8 << 10;
+/// A reply's whole head must fit. ureq needs 10 KiB to send a body, and doubles a buffer that is smaller.
+const INPUT_BUFFER: usize = 10 << 10;
 /// It grows for a longer line of the head, which must fit: AWS's session tokens run to kilobytes.
 const OUTPUT_BUFFER: usize = 4 << 10;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
