@@ -46,7 +46,7 @@ fn each_wrong_setting_names_its_cause_and_no_secret() {
         ("--llm openai", &[], "needs --llm-model"),
         ("--llm-key k", &[], "unexpected argument"),
         ("--llm-workers 0", &[], "--llm-workers"),
-        ("--llm-timeout 0s", &[], "above zero"),
+        ("--llm-timeout 0s", &[], "at least 1ms"),
         ("--llm-timeout 30", &[], "with a unit"),
         ("OPENAI", &[], "VIVA_LLM_KEY or OPENAI_API_KEY"),
         ("OPENAI --llm-url localhost:11434", &[], "http://"),
