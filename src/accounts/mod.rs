@@ -75,15 +75,14 @@ impl Accounts {
 
     /// Gives the new balance. A `reference` that the member has had before grants nothing more.
     pub fn grant(&self, member: Uuid, tokens: i64, reference: Option<&str>) -> Result<i64> {
-        check_tokens(tokens, 1)?;
-        let reference = reference.map(|reference| field::line("reference", reference)).transpose()?;
+        let reference = check_grant(tokens, reference)?;
         self.db.transaction(|session| {
             let balance = session.first(members::lock(member))?.ok_or(NO_MEMBER)?;
-            match reference.map(|reference| session.first(members::granted(member, reference))).transpose()?.flatten() {
-                Some(before) if before == tokens => Ok(balance),
-                Some(_) => Err(Error::Conflict("This reference was used for another number of tokens.")),
-                None => session.all(members::grant(member, tokens, reference)).map(|_| balance + tokens),
+            let before = reference.map(|reference| session.first(members::granted(member, reference))).transpose()?;
+            if is_repeated_grant(before.flatten(), tokens)? {
+                return Ok(balance);
             }
+            session.all(members::grant(member, tokens, reference)).map(|_| balance + tokens)
         })
     }
 
@@ -112,6 +111,22 @@ pub fn new_member(name: &str, tokens: i64) -> Result<NewMember<'_>> {
     check_tokens(tokens, 0)?;
     let name = field::line("name", name)?;
     Ok(NewMember { id: Uuid::new_v4(), name, tokens, login: None, password_hash: None, owner: false })
+}
+
+/// Gives the reference as it is stored.
+pub fn check_grant(tokens: i64, reference: Option<&str>) -> Result<Option<&str>> {
+    check_tokens(tokens, 1)?;
+    reference.map(|reference| field::line("reference", reference)).transpose()
+}
+
+/// `before` is what the same reference has granted, if anything.
+pub fn is_repeated_grant(before: Option<i64>, tokens: i64) -> Result<bool> {
+    match before {
+        Some(before) if before != tokens => {
+            Err(Error::Conflict("This reference was used for another number of tokens."))
+        }
+        before => Ok(before.is_some()),
+    }
 }
 
 fn issue(session: &mut Session, member: Uuid, lifetime: Option<Duration>) -> Result<Access> {

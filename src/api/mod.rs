@@ -25,6 +25,7 @@ use std::time::Duration;
 pub use answers::{event, status_reply, submit_reply};
 pub use auth::AdminKey;
 use call::{Call, Reply};
+pub use openapi::openapi_reply;
 pub use problem::problem;
 use route::Route;
 pub use site::Site;

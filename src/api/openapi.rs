@@ -17,7 +17,11 @@ use crate::interview::{Language, Status, field};
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| build().to_string());
 
 pub fn document(_: &Call) -> Result<Reply> {
-    Ok(Reply::Now(Response::new(200, "application/json", DOCUMENT.as_bytes())))
+    Ok(Reply::Now(openapi_reply()))
+}
+
+pub fn openapi_reply() -> Response {
+    Response::new(200, "application/json", DOCUMENT.as_bytes())
 }
 
 fn build() -> Value {

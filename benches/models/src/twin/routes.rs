@@ -14,8 +14,8 @@ use axum::routing::{get, post};
 use futures_util::StreamExt;
 use serde::Serialize;
 use uuid::Uuid;
-use viva::accounts::{WRONG_KEY, new_member};
-use viva::api::bodies::{Enrolled, Health, Interviews, Ledger, NewMember, Topics};
+use viva::accounts::{NO_MEMBER, WRONG_KEY, check_grant, is_repeated_grant, new_member};
+use viva::api::bodies::{Balance, Enrolled, Grant, Health, Interviews, Ledger, NewMember, Topics};
 use viva::api::{self, decode};
 use viva::error::Error;
 use viva::grading::{FULL, SWEEP, TOO_MANY_READS};
@@ -23,9 +23,10 @@ use viva::interview::{AnswerKey, Language, NewInterview};
 use viva::pool::RequestId;
 use viva::secret;
 use viva::store::answers::{self, Answer, Interest};
-use viva::store::{accounts, interviews, members};
+use viva::store::{accounts, failure, interviews, members};
 
 use super::App;
+use super::stores::run;
 
 type Shared = State<&'static App>;
 type Handled = Result<Reply, Reply>;
@@ -36,7 +37,9 @@ pub fn router(app: App) -> Router {
     Router::new()
         .route("/healthz", get(async || json(200, &Health { status: "ok" })))
         .route("/readyz", get(ready))
+        .route("/openapi.json", get(async || Reply(api::openapi_reply())))
         .route("/v1/admin/members", post(enrol))
+        .route("/v1/admin/members/{id}/grants", post(grant))
         .route("/v1/me", get(me))
         .route("/v1/me/ledger", get(ledger))
         .route("/v1/topics", get(topics))
@@ -61,6 +64,23 @@ async fn enrol(app: Shared, headers: HeaderMap, body: Bytes) -> Handled {
     app.db.all(members::create(&member)).await?;
     app.db.all(accounts::add_token(member.id, secret::digest(&access_token), None)).await?;
     json(201, &Enrolled { id: member.id, access_token })
+}
+
+async fn grant(app: Shared, headers: HeaderMap, Path(id): Path<String>, body: Bytes) -> Handled {
+    app.admin_key.check(header(&headers, "Authorization"))?;
+    let (member, Grant { tokens, reference }) = (decode::id(&id, "member")?, decode::json(&body)?);
+    let reference = check_grant(tokens, Some(&reference))?;
+    let mut connection = app.db.connection().await?;
+    let session = connection.transaction().await.map_err(failure)?;
+    let balance = run(&session, members::lock(member)).await?.pop().ok_or(NO_MEMBER)?;
+    if let Some(reference) = reference
+        && is_repeated_grant(run(&session, members::granted(member, reference)).await?.pop(), tokens)?
+    {
+        return json(200, &Balance { tokens: balance });
+    }
+    run(&session, members::grant(member, tokens, reference)).await?;
+    session.commit().await.map_err(failure)?;
+    json(200, &Balance { tokens: balance + tokens })
 }
 
 async fn me(app: Shared, Caller(member): Caller) -> Handled {

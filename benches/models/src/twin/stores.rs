@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use deadpool_postgres::{Hook, HookError, Manager, Pool, Runtime};
+use deadpool_postgres::{Client, GenericClient, Hook, HookError, Manager, Pool, Runtime};
 use redis::aio::{ConnectionManager, ConnectionManagerConfig};
 use serde::de::DeserializeOwned;
 use viva::error::Result;
@@ -29,14 +29,21 @@ impl Db {
     }
 
     pub async fn all<T: DeserializeOwned>(&self, query: Query<T>) -> Result<Vec<T>> {
-        let client = self.0.get().await.map_err(|_| DOWN)?;
-        let statement = client.prepare_cached(query.sql).await.map_err(failure)?;
-        query.decode(&client.query(&statement, &query.params()).await.map_err(failure)?)
+        run(&self.connection().await?, query).await
+    }
+
+    pub async fn connection(&self) -> Result<Client> {
+        self.0.get().await.map_err(|_| DOWN)
     }
 
     pub async fn first<T: DeserializeOwned>(&self, query: Query<T>) -> Result<Option<T>> {
         Ok(self.all(query).await?.into_iter().next())
     }
+}
+
+pub async fn run<T: DeserializeOwned>(client: &impl GenericClient, query: Query<T>) -> Result<Vec<T>> {
+    let statement = client.prepare_cached(query.sql).await.map_err(failure)?;
+    query.decode(&client.query(&statement, &query.params()).await.map_err(failure)?)
 }
 
 pub struct Cache {
