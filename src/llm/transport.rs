@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use parking_lot::Mutex;
 use ureq::config::Config;
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
+use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout, TcpConnector};
 use ureq::{Agent, Error, Timeout};
 use url::{Host, Url};
 
@@ -93,7 +93,11 @@ impl Connector for Handle {
     type Out = <DefaultConnector as Connector>::Out;
 
     fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<Self::Out>, Error> {
-        self.0.connector.connect(details, chained)
+        if details.needs_tls() || details.config.proxy().is_some() {
+            return self.0.connector.connect(details, chained);
+        }
+        // The default one makes room for TLS on the stack either way, and a thread keeps the pages that it has touched.
+        Ok(TcpConnector::default().connect(details, chained)?.map(ureq::unversioned::transport::Transport::boxed))
     }
 }
 
