@@ -61,7 +61,8 @@ pub fn advice(workload: &Workload, options: &Options, section: &Section, case: &
         {
             // Only what the load needs makes the operator's own size too few, not the default's margin.
             let chosen = given.map_or(default, NonZeroUsize::get).max(busy);
-            size(flag, given, chosen, format!("{load} need {busy}"));
+            let spare = if chosen > busy { ", and the rest is room for a burst" } else { "" };
+            size(flag, given, chosen, format!("{load} need {busy}{spare}"));
         }
     }
     advice
