@@ -130,7 +130,7 @@ fn timelines(section: &Section) -> (f64, Markup) {
     };
     let body = html! {
         text y="14" font-weight="600" { "Latency of a light endpoint, with " (section.cases().join(", ")) " from 0 s" }
-        text y="31" { "Log scale. Marks along the top of a panel are requests that were refused or lost." }
+        text y="31" { "Each build's middle round, on a log scale. Marks along the top are requests that were refused or lost." }
         @for (n, sample) in samples.iter().enumerate() {
             @let (left, top) = ((n % COLUMNS) as f64 * WIDTH / COLUMNS as f64, 48.0 + (n / COLUMNS) as f64 * PANEL_HEIGHT);
             g transform={ "translate(" (left) " " (top) ")" } { (panel(sample)) }

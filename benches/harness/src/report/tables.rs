@@ -2,7 +2,7 @@
 
 use super::measured;
 use crate::builds::{self, ASYNC, POLLER, TINY_HTTP};
-use crate::results::metric::{Better, number};
+use crate::results::metric::{Better, factor};
 use crate::results::stats::Verdict;
 use crate::results::{Metric, Run, Section, Summary, distinct};
 
@@ -122,7 +122,7 @@ pub fn changes(before: &Run, after: &Run) -> Table {
                     false => "worse",
                 };
                 let ratio = Some(b.spread.median / a.spread.median).filter(|ratio| ratio.is_finite());
-                let ratio = ratio.map_or(String::new(), |ratio| format!("{}×", number(ratio)));
+                let ratio = ratio.map_or(String::new(), |ratio| format!("{}×", factor(ratio)));
                 let figure = format!("{case}: {}", metric.label());
                 let row = [figure, build.into(), shown(metric, Some(a)), shown(metric, Some(b)), ratio, change.into()];
                 rows.push(row.map(Cell::from).into());
@@ -154,7 +154,7 @@ mod tests {
         let before = run(&[("a", &[10.0, 12.0]), ("b", &[10.0, 12.0]), ("gone", &[1.0])]);
         let table = changes(&before, &run(&[("a", &[20.0, 24.0]), ("b", &[11.0, 15.0])]));
         assert_eq!(table.rows.len(), 2);
-        assert_eq!(texts(&table.rows[0])[1..], ["a", "11", "22", "2×", "better"]);
+        assert_eq!(texts(&table.rows[0])[1..], ["a", "11", "22", "2.00×", "better"]);
         assert_eq!(table.rows[1][5].text, "level");
     }
 
@@ -163,7 +163,7 @@ mod tests {
         let table =
             against_others(&run(&[(POLLER, &[20.0, 30.0]), (ASYNC, &[40.0, 60.0]), ("jvm", &[10.0, 10.0])])).unwrap();
         assert_eq!(table.head[1..], ["poller ÷ async", "poller ÷ jvm", "noise"]);
-        assert_eq!(texts(&table.rows[0])[1..], ["0.50× (0.50–0.50)", "2.50× (2–3)", ""]);
+        assert_eq!(texts(&table.rows[0])[1..], ["0.50× (0.50–0.50)", "2.50× (2.00–3.00)", ""]);
         assert_eq!((table.rows[0][1].note.as_str(), table.rows[0][2].note.as_str()), ("worse", "better"));
     }
 }

@@ -111,6 +111,11 @@ pub fn number(value: f64) -> String {
     }
 }
 
+/// A ratio keeps its decimals even when it is whole, so that `1` is not read as rounded.
+pub fn factor(value: f64) -> String {
+    if value < 10.0 && value.fract() == 0.0 { format!("{value:.2}") } else { number(value) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

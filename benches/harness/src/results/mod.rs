@@ -202,7 +202,7 @@ pub mod tests {
         let mut section = section(Metric::Rate, &[("a", &[1.0, 30.0]), ("b", &[10.0, 10.0])]);
         section.samples[0].void = Some("late".into());
         assert_eq!(section.summary("case", Metric::Rate, "a").unwrap().spread.median, 30.0);
-        assert_eq!(section.ratio("case", Metric::Rate, "a", "b").unwrap().to_string(), "3×");
+        assert_eq!(section.ratio("case", Metric::Rate, "a", "b").unwrap().to_string(), "3.00×");
         section.samples[1].void = Some("late".into());
         assert!(section.summary("case", Metric::Rate, "a").unwrap().void);
         assert_eq!(section.ratio("case", Metric::Rate, "a", "b"), None);

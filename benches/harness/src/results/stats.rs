@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::metric::{Better, number};
+use super::metric::{Better, factor};
 
 /// A gap under this is never called a difference, however steady the rounds.
 const SMALLEST_GAP: f64 = 1.05;
@@ -70,9 +70,9 @@ fn gap(ratio: f64) -> f64 {
 /// As a ratio.
 impl fmt::Display for Spread {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}×", number(self.median))?;
+        write!(out, "{}×", factor(self.median))?;
         if self.rounds > 1 {
-            write!(out, " ({}–{})", number(self.low), number(self.high))?;
+            write!(out, " ({}–{})", factor(self.low), factor(self.high))?;
         }
         Ok(())
     }
