@@ -63,7 +63,7 @@ impl Response {
         Self::problem(500, "internal", "The server failed. Its log has the cause, under this request's id.")
     }
 
-    /// The whole reply.
+    /// The whole reply. It consumes the response, so that a large body is freed before the reply is queued.
     pub(super) fn encode(self, id: RequestId, manner: &Manner) -> Vec<u8> {
         let mut out = self.head(id, manner);
         if matches!(self.status, 204 | 304) {

@@ -13,7 +13,7 @@ pub mod wire;
 pub use client::Client;
 pub use failure::{Cause, Failure};
 pub use settings::{Provider, Settings};
-pub use transport::is_loopback;
+pub use transport::{agent_config, is_loopback};
 
 /// Looks up an environment variable.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;

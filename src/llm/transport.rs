@@ -6,7 +6,8 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
-use ureq::config::Config;
+use ureq::config::{Config, ConfigBuilder};
+use ureq::typestate::AgentScope;
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout, TcpConnector};
 use ureq::{Agent, Error, Timeout};
@@ -47,21 +48,12 @@ impl Transport {
     pub fn new(wire: &Wire, timeout: Duration) -> Self {
         let (url, sample) = (wire.url(), wire.request(Vec::new(), SystemTime::now()));
         let longest_line = sample.headers().values().map(|value| value.len()).fold(url.as_str().len(), usize::max);
-        let mut config = Config::builder()
+        let config = agent_config(url, timeout)
             .user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")))
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .timeout_global(Some(timeout))
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .input_buffer_size(INPUT_BUFFER)
             .max_response_header_size(INPUT_BUFFER - 1)
             .output_buffer_size(OUTPUT_BUFFER.max(longest_line + 256));
-        if is_loopback(url) {
-            config = config.proxy(None);
-        }
-        if url.scheme() == "https" {
-            config = config.tls_config(tls::for_ureq());
-        }
         Self { config: config.build(), shared: Handle::default() }
     }
 
@@ -120,6 +112,18 @@ impl Resolver for Handle {
         *self.0.addresses.lock() = Some((Instant::now(), fresh.clone()));
         Ok(fresh)
     }
+}
+
+/// For an agent that talks to `url` alone, and reads error replies itself.
+pub fn agent_config(url: &Url, timeout: Duration) -> ConfigBuilder<AgentScope> {
+    let mut config = Config::builder().http_status_as_error(false).max_redirects(0).timeout_global(Some(timeout));
+    if is_loopback(url) {
+        config = config.proxy(None);
+    }
+    if url.scheme() == "https" {
+        config = config.tls_config(tls::for_ureq());
+    }
+    config
 }
 
 pub fn is_loopback(url: &Url) -> bool {

@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::Screen;
 use crate::api::bodies::SignIn;
-use crate::{llm, tls};
+use crate::llm;
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// How long a server may be away, as it is during a restart.
@@ -39,15 +39,7 @@ type Reply = http::Response<Vec<u8>>;
 impl Client {
     /// Fails at once if no viva answers there, since a wrong address is not worth waiting for.
     pub fn reach(url: Url, screen: Screen) -> anyhow::Result<Self> {
-        let mut config =
-            ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).timeout_global(Some(TIMEOUT));
-        if llm::is_loopback(&url) {
-            config = config.proxy(None);
-        }
-        if url.scheme() == "https" {
-            config = config.tls_config(tls::for_ureq());
-        }
-        let client = Self { agent: config.build().into(), url, token: None, screen };
+        let client = Self { agent: llm::agent_config(&url, TIMEOUT).build().into(), url, token: None, screen };
         let health = client.try_once("GET /healthz", &[], None).and_then(read::<serde_json::Value>);
         health.with_context(|| format!("no viva server answers at {}", client.url))?;
         Ok(client)
