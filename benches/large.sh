@@ -78,6 +78,8 @@ measure() {
     repeat "Read that interview of 20 answers" call GET "$interview"
     repeat "Its report" call GET "$interview/report"
     repeat "List interviews" call GET /v1/interviews
+    repeat "Unfinished interviews" call GET '/v1/interviews?state=active&limit=3'
+    repeat "Review list" call GET /v1/me/review
     repeat "Ledger" call GET /v1/me/ledger
     repeat "Progress" call GET /v1/me/progress
     repeat "Delete an interview" new_then_delete

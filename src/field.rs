@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 
 pub const ANSWER_CHARS: usize = 10_000;
 pub const DOCUMENT_CHARS: usize = 30_000;
+pub const REMARK_CHARS: usize = 2000;
 pub const LINE_CHARS: usize = 200;
 
 /// Text of several lines, which is kept exactly as it was sent.

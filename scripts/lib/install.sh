@@ -69,6 +69,7 @@ installed() {
         postgres) [[ -n ${DATABASE_URL:-}${VIVA_POSTGRES_BIN:-} ]] || has_postgres ;;
         redis) [[ -n ${REDIS_URL:-} ]] || on_path redis-server || on_path valkey-server ;;
         chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
+        firefox-esr) on_path firefox-esr || on_path firefox ;;
         pgbouncer) on_path pgbouncer || [[ -x /usr/sbin/pgbouncer ]] ;;
         *) on_path "$1" ;;
     esac
@@ -98,6 +99,7 @@ package_for() {
         apt-get:ps) echo procps ;;
         dnf:ps) echo procps-ng ;;
         brew:postgres) echo postgresql@17 ;;
+        dnf:firefox-esr | brew:firefox-esr) echo firefox ;;
         brew:npm) echo node ;;
         *) echo "$2" ;;
     esac

@@ -62,12 +62,17 @@ impl Accounts {
         Ok(self.db.all(accounts::remove_invitations())?.len())
     }
 
+    pub fn require_free_name(&self, name: &str) -> Result<()> {
+        let holder = self.db.first(accounts::password_by_login(&new_login(field::line("name", name)?)?))?;
+        holder.map_or(Ok(()), |_| Err(Error::NameTaken))
+    }
+
     /// Hashes a password. A refused name or password does not use up the invitation.
     pub fn join(&self, link: &str, name: &str, password: &str) -> Result<Access> {
         let link = secret::digest(link);
         let tokens = self.db.first(accounts::use_invitation(link, 0))?.ok_or(Error::SpentLink)?;
         let member = new_member(name, tokens)?;
-        let login = Some(login_of(member.name)).filter(|login| login != OWNER_NAME).ok_or(Error::NameTaken)?;
+        let login = new_login(member.name)?;
         let member = NewMember { login: Some(login), password_hash: Some(passwords::hash(password)?), ..member };
         self.db.transaction(|session| {
             session.first(accounts::use_invitation(link, 1))?.ok_or(Error::SpentLink)?;
@@ -97,4 +102,8 @@ impl Accounts {
         self.db.transaction(|session| steps.into_iter().try_for_each(|step| session.all(step(member)).map(drop)))?;
         self.sign_in_link(site, member)
     }
+}
+
+fn new_login(name: &str) -> Result<String> {
+    Some(login_of(name)).filter(|login| login != OWNER_NAME).ok_or(Error::NameTaken)
 }

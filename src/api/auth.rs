@@ -34,7 +34,8 @@ pub fn check(app: &App, access: Access, request: &Request) -> Result<Option<Call
     let authorization = request.header("Authorization");
     match access {
         Access::Anyone => Ok(None),
-        Access::Browser => app.site.check(request).map(|()| None),
+        Access::MemberOrBrowser if super::decode::bearer(authorization).is_ok() => check(app, Access::Member, request),
+        Access::Browser | Access::MemberOrBrowser => app.site.check(request).map(|()| None),
         Access::Admin => app.admin_key.check(authorization).map(|()| None),
         Access::Member => {
             // A browser adds the cookie to requests that other sites make; it never adds a bearer key.

@@ -7,7 +7,7 @@ use uuid::Uuid;
 use crate::accounts::MOST_TOKENS;
 use crate::bank::{Bank, Round};
 use crate::choices::{Language, RoundKind};
-use crate::field::{ANSWER_CHARS, LINE_CHARS};
+use crate::field::{ANSWER_CHARS, LINE_CHARS, REMARK_CHARS};
 use crate::interview::{GradedBy, Interview};
 use crate::store::Page;
 use crate::store::interviews::Listed;
@@ -121,6 +121,16 @@ impl Interviews {
 #[serde(deny_unknown_fields)]
 pub struct NewAnswer {
     #[schemars(length(min = 1, max = ANSWER_CHARS))]
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewRemark {
+    /// The turn that it is about: the open one for a clarifying question, or a closed one to ask why or object.
+    #[schemars(range(min = 1))]
+    pub turn: i32,
+    #[schemars(length(min = 1, max = REMARK_CHARS))]
     pub text: String,
 }
 

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::bodies::NewAnswer;
+use crate::choices::Language;
 use crate::error::{Error, Result};
 use crate::interview::NewInterview;
 use crate::store::Page;
@@ -57,6 +58,10 @@ pub fn turn_number(segment: &str) -> Result<i32> {
 pub fn parameter<T: FromStr>(query: &str, name: &str, unreadable: Error) -> Result<Option<T>> {
     let value = form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|(_, value)| value);
     value.filter(|value| !value.trim().is_empty()).map(|value| value.trim().parse().or(Err(unreadable))).transpose()
+}
+
+pub fn language(query: &str) -> Result<Option<Language>> {
+    parameter(query, "language", Error::BadLanguage)
 }
 
 pub fn wait(query: &str) -> Result<Duration> {

@@ -7,8 +7,8 @@ use super::auth::Caller;
 use super::{Call, Handled, Resources, decode};
 use crate::error::{Error, Result};
 use crate::http::{Download, Response, problem};
-use crate::interview::Interview;
 use crate::interview::report::markdown::Markdown;
+use crate::interview::{Interview, Report};
 use crate::pool::Seat;
 use crate::store::Page;
 use crate::store::interviews::{self, Listed};
@@ -24,8 +24,9 @@ enum Format {
 pub fn one(call: &Call) -> Result<Handled> {
     let (format, interview) = (Format::asked(call)?, call.interview()?);
     let mut file = Vec::new();
-    format.write(&mut file, &interview);
-    Ok(Handled::Now(format.attach(file, &format!("interview-{}", interview.id))))
+    let name = format!("interview-{}", interview.id);
+    format.write(&mut file, interview);
+    Ok(Handled::Now(format.attach(file, &name)))
 }
 
 /// The first page is read before the head is sent, so that a failure there is an ordinary error.
@@ -78,13 +79,13 @@ impl Export {
             Format::Json => ["{\"interviews\":[\n", ",\n", "\n],\"next\":null}\n"],
             Format::Markdown => ["", "---\n\n", ""],
         };
-        let rows = self.app.pools.requests.all(interviews::list(self.caller.member, page))?;
+        let rows = self.app.pools.requests.all(interviews::list(self.caller.member, page, false))?;
         let (mut piece, next) = (Vec::from(if self.has_begun { "" } else { opening }), Listed::next_page(&rows, page));
         for row in rows {
             if std::mem::replace(&mut self.has_begun, true) {
                 piece.extend(separator.as_bytes());
             }
-            self.format.write(&mut piece, &row.interview);
+            self.format.write(&mut piece, row.interview);
         }
         if next.is_none() {
             piece.extend(closing.as_bytes());
@@ -98,10 +99,10 @@ impl Format {
         Ok(decode::parameter(call.request.query(), "format", Error::BadFormat)?.unwrap_or(Self::Json))
     }
 
-    fn write(self, file: &mut Vec<u8>, interview: &Interview) {
+    fn write(self, file: &mut Vec<u8>, interview: Interview) {
         let written = match self {
-            Self::Json => serde_json::to_writer(file, interview).map_err(Into::into),
-            Self::Markdown => write!(file, "{}", Markdown(interview)),
+            Self::Json => serde_json::to_writer(file, &interview).map_err(Into::into),
+            Self::Markdown => write!(file, "{}", Markdown(&Report::of(interview))),
         };
         written.expect("writing to memory cannot fail");
     }

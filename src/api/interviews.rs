@@ -3,7 +3,7 @@
 use uuid::Uuid;
 
 use super::bodies::{Interviews, Topics};
-use super::{Call, Handled, decode};
+use super::{Call, Handled, decode, me};
 use crate::choices::{Language, RoundKind};
 use crate::error::{Error, Result};
 use crate::http::Response;
@@ -12,8 +12,7 @@ use crate::practice::moves;
 use crate::store::interviews::{self, Start};
 
 pub fn topics(call: &Call) -> Result<Handled> {
-    let language =
-        decode::parameter(call.request.query(), "language", Error::BadLanguage)?.unwrap_or(Language::English);
+    let language = decode::language(call.request.query())?.unwrap_or(Language::English);
     let kind = match decode::parameter::<String>(call.request.query(), "kind", Error::BadKind)? {
         Some(typed) if typed.eq_ignore_ascii_case("all") => None,
         Some(typed) => Some(typed.parse().or(Err(Error::BadKind))?),
@@ -24,14 +23,22 @@ pub fn topics(call: &Call) -> Result<Handled> {
 
 pub fn start(call: &Call) -> Result<Handled> {
     let (request, practice): (NewInterview, _) = (call.body()?, &call.app.practice);
-    let plan = request.plan(Uuid::new_v4(), &practice.bank, practice.has_model())?;
+    let (id, bank, has_model) = (Uuid::new_v4(), &practice.bank, practice.has_model());
+    let plan = match request.review {
+        true => request.plan_review(id, bank, has_model, me::missed(call, request.language)?)?,
+        false => request.plan(id, bank, has_model)?,
+    };
     let once = decode::idempotency(call.request.header("Idempotency-Key"), &request)?;
     Handled::json(201, &call.app.starts.start(Start { member: call.member(), plan: plan.into(), once })?)
 }
 
 pub fn list(call: &Call) -> Result<Handled> {
     let page = decode::page(call.request.query())?;
-    Handled::json(200, &Interviews::new(call.db().all(interviews::list(call.member(), page))?, page))
+    let only_active = match decode::parameter::<String>(call.request.query(), "state", Error::BadState)? {
+        Some(state) if !state.eq_ignore_ascii_case("active") => return Err(Error::BadState),
+        state => state.is_some(),
+    };
+    Handled::json(200, &Interviews::new(call.db().all(interviews::list(call.member(), page, only_active))?, page))
 }
 
 pub fn show(call: &Call) -> Result<Handled> {

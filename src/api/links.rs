@@ -1,4 +1,4 @@
-//! What a link would do, so that the page can ask before it replaces the member who is signed in.
+//! What a link would do, so that the page can say so before a form is filled in or a member is replaced.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,8 @@ use crate::store::accounts::{self, LinkHolder};
 pub struct LinkToCheck {
     /// What follows `#sign-in=` or `#invite=`.
     pub link: String,
+    /// With an invitation, a name to join under. It is refused if it is taken.
+    pub name: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -22,7 +24,10 @@ pub struct OpenLink {
 }
 
 pub fn check(call: &Call) -> Result<Handled> {
-    let LinkToCheck { link } = call.body()?;
+    let LinkToCheck { link, name } = call.body()?;
     let member = call.db().first(accounts::open_link(secret::digest(&link)))?.ok_or(Error::NoSuchLink)?;
+    if let Some(name) = name.filter(|_| member.is_none()) {
+        call.app.accounts.require_free_name(&name)?;
+    }
     Handled::json(200, &OpenLink { member })
 }

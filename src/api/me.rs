@@ -1,11 +1,14 @@
 //! The calling member.
 
+use jiff::Timestamp;
 use uuid::Uuid;
 
 use super::bodies::Ledger;
 use super::{Call, Handled, decode};
+use crate::choices::Language;
 use crate::error::{Error, Result};
 use crate::http::{Responder, Response, problem};
+use crate::interview::Review;
 use crate::store::{Db, interviews, members};
 
 /// Pages ask for the balance often, so these requests share a statement.
@@ -45,6 +48,19 @@ pub fn ledger(call: &Call) -> Result<Handled> {
 
 pub fn progress(call: &Call) -> Result<Handled> {
     let practice = &call.app.practice;
-    let progress = call.db().first(interviews::progress(call.member()))?.ok_or(Error::Internal)?;
+    let mut progress = call.db().first(interviews::progress(call.member()))?.ok_or(Error::Internal)?;
+    if let Some(language) = decode::language(call.request.query())? {
+        progress.translate(&practice.bank, language);
+    }
     Handled::json(200, &progress.with_next_topic(&practice.bank, practice.has_model()))
+}
+
+pub fn review(call: &Call) -> Result<Handled> {
+    Handled::json(200, &missed(call, decode::language(call.request.query())?)?)
+}
+
+pub fn missed(call: &Call, language: Option<Language>) -> Result<Review> {
+    let (tries, practice) = (call.db().all(interviews::tries(call.member()))?, &call.app.practice);
+    let language = language.unwrap_or(Language::English);
+    Ok(Review::of(&tries, &practice.bank, practice.has_model(), language, Timestamp::now()))
 }

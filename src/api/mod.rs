@@ -1,7 +1,6 @@
 //! The HTTP API. Each handler decodes, calls and encodes.
 
 mod admin;
-mod answers;
 mod auth;
 pub mod bodies;
 mod call;
@@ -9,6 +8,7 @@ pub mod decode;
 mod exports;
 mod health;
 mod interviews;
+mod jobs;
 mod links;
 mod markup;
 mod me;
@@ -24,9 +24,9 @@ mod site;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use answers::{event, status_reply, submit_reply};
 pub use auth::AdminKey;
 use call::{Call, Handled};
+pub use jobs::{event, status_reply, submit_reply};
 pub use openapi::openapi_reply;
 use route::Route;
 pub use site::Site;
@@ -34,7 +34,7 @@ pub use site::Site;
 use crate::accounts::Accounts;
 use crate::error::{Error, Result};
 use crate::http::{self, Request, Responder, problem};
-use crate::jobs::{self, Jobs};
+use crate::jobs::{Jobs, PATIENCE, TICK};
 use crate::pool::{self, Batcher, FairPool, Party, Pool};
 use crate::practice::Practice;
 use crate::practice::starts::Starts;
@@ -83,7 +83,7 @@ impl Api {
     pub fn start(app: App) -> anyhow::Result<Self> {
         let db = app.pools.requests.clone();
         let resources = Arc::new(Resources {
-            starts: Starts::new(db.clone(), app.quota)?,
+            starts: Starts::new(db.clone(), app.practice.clone(), app.quota)?,
             app,
             lookups: Batcher::start("me", READ_QUEUE, move |batch| me::look_up(&db, batch))?,
             passwords: FairPool::new("password", 2, 128),
@@ -92,12 +92,8 @@ impl Api {
             // A slow download keeps its seat, but no thread.
             exports: FairPool::new("export", 2, 256),
         });
-        pool::repeat("lookups", jobs::TICK, &resources, |resources| {
-            resources
-                .lookups
-                .take_stuck(jobs::PATIENCE)
-                .into_iter()
-                .for_each(|lookup| lookup.refuse(&Error::DatabaseDown));
+        pool::repeat("lookups", TICK, &resources, |resources| {
+            resources.lookups.take_stuck(PATIENCE).into_iter().for_each(|lookup| lookup.refuse(&Error::DatabaseDown));
         })?;
         pool::repeat("tidy", Duration::from_secs(60), &resources, |resources| {
             resources.accounts.recent.prune();

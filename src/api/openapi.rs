@@ -6,15 +6,15 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
-use super::answers::EVENT_STREAM;
 use super::decode::{DEFAULT_LIMIT, LARGEST_LIMIT, LONGEST_WAIT_SECONDS};
+use super::jobs::EVENT_STREAM;
 use super::route::{Access, Content, Route};
 use super::{Call, Handled, auth, reasons, routes};
 use crate::choices::{Language, RoundKind};
 use crate::error::Result;
 use crate::field;
 use crate::http::Response;
-use crate::interview::Status;
+use crate::interview::{Aside, Status};
 
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| build().to_string());
 
@@ -55,7 +55,7 @@ fn build() -> Value {
 fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut SchemaGenerator) -> Value {
     let in_path = route.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'));
     let security = match route.access {
-        Access::Anyone | Access::Browser => json!([]),
+        Access::Anyone | Access::Browser | Access::MemberOrBrowser => json!([]),
         Access::Member => json!([{"member": []}, {"session": []}]),
         Access::Admin => json!([{"admin": []}]),
     };
@@ -75,7 +75,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
     }
     for (status, content) in &route.replies {
         let reply = &mut operation["responses"][status.to_string()];
-        reply["description"] = json!(if *status == 202 { "Stored, and being graded" } else { "Done" });
+        reply["description"] = json!(if *status == 202 { "Stored, and being worked on" } else { "Done" });
         if let Some((media_type, schema)) = content.as_ref().map(|content| media(content, replies)) {
             reply["content"][media_type] = schema;
         }
@@ -90,12 +90,12 @@ fn media(content: &Content, generator: &mut SchemaGenerator) -> (String, Value) 
 }
 
 fn event(generator: &mut SchemaGenerator) -> Value {
-    let status = generator.subschema_for::<Status>();
+    let status = json!({"anyOf": [generator.subschema_for::<Status>(), generator.subschema_for::<Aside>()]});
     json!({
         "type": "object",
         "description": "One event of the stream.",
         "properties": {
-            "event": {"const": "answer"},
+            "event": {"enum": ["answer", "remark", "question"]},
             "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": status},
         },
         "required": ["event", "data"],
@@ -106,7 +106,7 @@ fn parameter(name: &str) -> Value {
     let whole = |least: u8| json!({"type": "integer", "minimum": least});
     let (place, schema, description) = match name {
         "id" => ("path", json!({"type": "string", "format": "uuid"}), "Its id".into()),
-        "n" => ("path", whole(1), "The turn's number".into()),
+        "n" => ("path", whole(1), "The number of the turn or the remark".into()),
         "limit" => ("query", whole(1), format!("{DEFAULT_LIMIT} by default, and {LARGEST_LIMIT} at most")),
         "cursor" => ("query", json!({"type": "string"}), "The `next` of the page before".into()),
         "wait" => ("query", whole(0), format!("Seconds to wait while it is pending, {LONGEST_WAIT_SECONDS} at most")),
@@ -115,6 +115,7 @@ fn parameter(name: &str) -> Value {
             let kinds: Vec<_> = RoundKind::ALL.iter().map(|kind| kind.as_str()).chain(["all"]).collect();
             ("query", json!({"type": "string", "enum": kinds}), "Technical by default".into())
         }
+        "state" => ("query", json!({"type": "string", "enum": ["active"]}), "Only the unfinished ones".into()),
         "format" => ("query", json!({"type": "string", "enum": ["json", "markdown"]}), "JSON by default".into()),
         "markup" => ("query", json!({"type": "boolean"}), "Adds `markup` to the reply".into()),
         "Idempotency-Key" => {

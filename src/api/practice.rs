@@ -45,7 +45,7 @@ pub fn end(call: &Call) -> Result<Handled> {
 }
 
 pub fn report(call: &Call) -> Result<Handled> {
-    let report = Report::of(call.interview()?);
+    let report = Report { model: call.app.practice.has_model(), ..Report::of(call.interview()?) };
     markup::reply(call, &report, report.interview.interviewers_texts())
 }
 

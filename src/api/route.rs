@@ -25,6 +25,8 @@ pub enum Access {
     /// No key, but a known `Host` and a matching `Origin`.
     Browser,
     Member,
+    /// A member if it shows a bearer key, and otherwise as `Browser`.
+    MemberOrBrowser,
     Admin,
 }
 

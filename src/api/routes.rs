@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::bodies::{
     Balance, Document, Enrolled, Grant, Health, Hint, Interviews, Join, Ledger, Link, Members, NewAnswer, NewMember,
-    NewPassword, Requirements, SignIn, Ticks, Topics,
+    NewPassword, NewRemark, Requirements, SignIn, Ticks, Topics,
 };
 use super::markup::WithMarkup;
-use super::route::Access::{Admin, Anyone, Browser, Member};
+use super::route::Access::{Admin, Anyone, Browser, Member, MemberOrBrowser};
 use super::route::Route;
-use super::{admin, answers, exports, health, interviews, links, me, metrics, openapi, practice, sessions};
+use super::{admin, exports, health, interviews, jobs, links, me, metrics, openapi, practice, sessions};
 use crate::accounts::Invitation;
-use crate::interview::{Interview, NewInterview, Progress, Report, Status};
+use crate::interview::{Aside, Interview, NewInterview, Progress, Report, Review, Status};
 use crate::store::members;
 
 pub const DOCUMENTS: &str = "/v1/documents";
@@ -20,7 +20,7 @@ const PAGED: &[&str] = &["limit", "cursor"];
 
 pub fn by_path() -> BTreeMap<&'static str, Vec<Route>> {
     let mut paths = BTreeMap::<_, Vec<_>>::new();
-    for route in [operating(), accounts(), interviewing(), practising()].into_iter().flatten() {
+    for route in [operating(), accounts(), interviewing(), talking(), practising()].into_iter().flatten() {
         paths.entry(route.path).or_default().push(route);
     }
     paths
@@ -56,7 +56,7 @@ fn accounts() -> Vec<Route> {
             .takes::<SignIn>()
             .gives::<members::Member>(201),
         Route::new("DELETE /v1/session", Member, sessions::sign_out, "Revoke this session or key").gives_nothing(),
-        Route::new("POST /v1/links/check", Member, links::check, "Whom a link signs in, without using it")
+        Route::new("POST /v1/links/check", MemberOrBrowser, links::check, "Whom a link signs in, without using it")
             .takes::<links::LinkToCheck>()
             .gives::<links::OpenLink>(200),
         Route::new("PUT /v1/me/password", Member, sessions::set_password, "Set a password, and end other sessions")
@@ -79,25 +79,43 @@ fn interviewing() -> Vec<Route> {
             .takes::<NewInterview>()
             .gives::<Interview>(201),
         Route::new("GET /v1/interviews", Member, interviews::list, "List interviews")
-            .options(PAGED)
+            .options(&["limit", "cursor", "state"])
             .gives::<Interviews>(200),
         Route::new("GET /v1/interviews/{id}", Member, interviews::show, "Read an interview").gives::<Interview>(200),
         Route::new("DELETE /v1/interviews/{id}", Member, interviews::delete, "Erase it, and cancel a pending answer")
             .gives_nothing(),
-        Route::new("PUT /v1/interviews/{id}/answers/{n}", Member, answers::submit, "Answer, for one token once graded")
+        Route::new("PUT /v1/interviews/{id}/answers/{n}", Member, jobs::answer, "Answer, for one token once graded")
             .takes::<NewAnswer>()
             .gives::<Status>(202)
             .gives::<Status>(200),
         Route::new(
             "GET /v1/interviews/{id}/answers/{n}",
             Member,
-            answers::status,
+            jobs::answer_status,
             "Read or wait for an answer's status",
         )
         .options(&["wait"])
         .gives::<Status>(200),
-        Route::new("GET /v1/interviews/{id}/events", Member, answers::events, "Each status as an `answer` event")
-            .gives_text(answers::EVENT_STREAM),
+        Route::new("GET /v1/interviews/{id}/events", Member, jobs::events, "Each status, as an event")
+            .gives_text(jobs::EVENT_STREAM),
+    ]
+}
+
+fn talking() -> Vec<Route> {
+    vec![
+        Route::new("PUT /v1/interviews/{id}/remarks/{n}", Member, jobs::remark, "Ask or object, for one token")
+            .takes::<NewRemark>()
+            .gives::<Aside>(202)
+            .gives::<Aside>(200),
+        Route::new("GET /v1/interviews/{id}/remarks/{n}", Member, jobs::remark_status, "Read or wait for the reply")
+            .options(&["wait"])
+            .gives::<Aside>(200),
+        Route::new("PUT /v1/interviews/{id}/questions/{n}", Member, jobs::question, "Have it written, for one token")
+            .gives::<Aside>(202)
+            .gives::<Aside>(200),
+        Route::new("GET /v1/interviews/{id}/questions/{n}", Member, jobs::question_status, "Read or wait for it")
+            .options(&["wait"])
+            .gives::<Aside>(200),
     ]
 }
 
@@ -129,7 +147,12 @@ fn practising() -> Vec<Route> {
         Route::new("GET /v1/interviews/{id}/report", Member, practice::report, "How it went")
             .options(&["markup"])
             .gives::<WithMarkup<Report>>(200),
-        Route::new("GET /v1/me/progress", Member, me::progress, "Grades over time and by topic").gives::<Progress>(200),
+        Route::new("GET /v1/me/progress", Member, me::progress, "Grades over time and by topic")
+            .options(&["language"])
+            .gives::<Progress>(200),
+        Route::new("GET /v1/me/review", Member, me::review, "Missed questions, and when each is due")
+            .options(&["language"])
+            .gives::<Review>(200),
         Route::new("GET /v1/interviews/{id}/export", Member, exports::one, "An interview as a file")
             .options(&["format"])
             .gives::<Interview>(200)

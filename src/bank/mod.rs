@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 pub use file::{Edition, Point, Question};
 pub use round::Round;
 pub use sentences::sentences;
-pub use topic::{Asked, NewQuestion, Source, Topic};
+pub use topic::{Asked, NewQuestion, Source, Topic, mark};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::choices::{Language, RoundKind};
@@ -48,7 +48,7 @@ impl Bank {
         let question = Question { text, strong_answer, ..Question::default() };
         let edition =
             Edition { name: topic.to_owned(), language, kind: RoundKind::Technical, questions: vec![question] };
-        Self { topics: [(topic.to_owned(), Topic { editions: vec![edition] })].into() }
+        Self { topics: [(topic.to_owned(), Topic { id: topic.to_owned(), editions: vec![edition] })].into() }
     }
 
     fn add(&mut self, file_name: &str, text: &str) -> anyhow::Result<()> {
@@ -57,7 +57,7 @@ impl Bank {
         let id = id.strip_suffix(".toml").unwrap_or(&id);
         let id = id.strip_suffix(&format!(".{}", edition.language)).unwrap_or(id);
         ensure!(![OWN_TOPIC, RESUME].contains(&id), "rename {file_name}: the id `{id}` is reserved");
-        let topic = self.topics.entry(id.to_owned()).or_default();
+        let topic = self.topics.entry(id.to_owned()).or_insert_with(|| Topic { id: id.to_owned(), ..Topic::default() });
         for other in &topic.editions {
             ensure!(other.language != edition.language, "{file_name} repeats a topic in `{}`", edition.language);
             ensure!(

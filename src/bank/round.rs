@@ -16,6 +16,8 @@ pub struct Round {
     /// The length that suits it.
     pub questions: i32,
     pub instructions: String,
+    /// How the model writes a question in place of a stock one.
+    pub writing: String,
     #[serde(default, rename = "part")]
     pub parts: Vec<Part>,
     #[serde(default, rename = "stage")]

@@ -1,6 +1,6 @@
 //! One topic: finding a turn's question in it, and choosing the next.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Edition, Question};
 use crate::choices::{Language, Level, RoundKind};
@@ -8,6 +8,7 @@ use crate::choices::{Language, Level, RoundKind};
 /// The editions of a topic are translations of each other.
 #[derive(Debug, Default)]
 pub struct Topic {
+    pub id: String,
     pub editions: Vec<Edition>,
 }
 
@@ -25,17 +26,48 @@ pub struct Source<'a> {
 pub struct Asked<'a> {
     pub text: &'a str,
     pub id: Option<&'a str>,
+    /// `None` if it is the interview's.
+    pub topic: Option<&'a str>,
 }
 
 /// A question that is about to be asked.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NewQuestion {
     pub text: String,
     pub id: Option<String>,
+    /// `None` if it is the interview's.
+    pub topic: Option<String>,
+    /// What its member's memory knows a stock question by.
+    pub mark: Option<i32>,
     /// Only a model's question brings one. The bank's are looked up when they are asked for.
     pub hint: Option<String>,
     /// The turn that missed the point which this asks for.
     pub follow_up_of: Option<i32>,
+}
+
+impl NewQuestion {
+    pub fn asked(&self) -> Asked<'_> {
+        Asked { text: &self.text, id: self.id.as_deref(), topic: self.topic.as_deref() }
+    }
+
+    /// Whether it is one of those `asked`, but for letter case, spacing and punctuation.
+    pub fn repeats(&self, asked: &[Asked]) -> bool {
+        let own = self.asked();
+        let has_same_id = |other: &Asked| own.id.is_some() && (own.id, own.topic) == (other.id, other.topic);
+        asked.iter().any(|other| has_same_id(other) || letters(own.text).eq(letters(other.text)))
+    }
+}
+
+/// With the signs that tell `i++` from `i--`, and C# from C.
+fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.chars().filter(|&c| c.is_alphanumeric() || "+#=<>".contains(c)).flat_map(char::to_lowercase)
+}
+
+/// Members' memories hold these, so it must never change.
+pub fn mark(topic: &str, name: &str) -> i32 {
+    let mut sum = flate2::Crc::new();
+    [topic, "\n", name].iter().for_each(|part| sum.update(part.as_bytes()));
+    sum.sum().cast_signed()
 }
 
 impl Topic {
@@ -63,14 +95,12 @@ impl Topic {
         })
     }
 
-    /// Every question and then every follow-up, in an order that `seed` fixes, nearest to `level` first.
+    /// The questions that can open a subject, in an order that `seed` fixes, nearest to `level` first.
     pub fn shuffled(&self, seed: u64, level: Option<Level>) -> Vec<Source<'_>> {
         let mut questions: Vec<_> = self.questions().filter(Source::is_opening).collect();
         fastrand::Rng::with_seed(seed).shuffle(&mut questions);
-        let distance = |(wanted, level): (Level, Level)| (wanted as u8).abs_diff(level as u8);
-        // A question with no level suits every level.
-        questions.sort_by_key(|source| level.zip(source.original().level).map_or(0, distance));
-        questions.iter().copied().chain(questions.iter().flat_map(|source| source.follow_ups())).collect()
+        questions.sort_by_key(|source| source.distance(level));
+        questions
     }
 }
 
@@ -90,14 +120,26 @@ impl<'a> Source<'a> {
         points.map(move |(point, _)| Self { point: Some(point), ..self })
     }
 
-    pub fn is(&self, asked: Asked, language: Language) -> bool {
+    fn is(&self, asked: Asked, language: Language) -> bool {
         asked.id.is_some_and(|id| self.has_id(id)) || self.text(language) == asked.text
     }
 
     pub fn ask(&self, language: Language) -> NewQuestion {
         let suffix = self.point.map(|point| format!("/{}", point + 1)).unwrap_or_default();
         let id = self.original().id.as_ref().map(|id| format!("{id}{suffix}"));
-        NewQuestion { text: self.text(language).to_owned(), id, ..NewQuestion::default() }
+        let mark = (self.point.is_none() && self.is_opening()).then(|| self.mark());
+        NewQuestion { text: self.text(language).to_owned(), id, mark, ..NewQuestion::default() }
+    }
+
+    /// The same in every language.
+    pub fn mark(&self) -> i32 {
+        let original = self.original();
+        mark(&self.topic.id, original.id.as_ref().unwrap_or(&original.text))
+    }
+
+    /// In levels. A question with no level suits every level.
+    pub fn distance(&self, wanted: Option<Level>) -> u8 {
+        wanted.zip(self.original().level).map_or(0, |(wanted, level)| (wanted as u8).abs_diff(level as u8))
     }
 
     pub fn is_opening(&self) -> bool {

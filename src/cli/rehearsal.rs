@@ -59,7 +59,8 @@ fn take_an_answer(args: &serve::Args, connection: &mut Connection) -> anyhow::Re
     let (bank, holder) = (Bank::load(&[])?, args.holder(&Grader::Terms));
     let (member, token) = (crate::accounts::new_member("Rehearsal", 1)?, secret::digest(&secret::generate()));
     let topic = bank.topics().next().map(|(id, _)| id.clone());
-    let plan = NewInterview { topic, questions: 2, ..NewInterview::default() }.plan(Uuid::new_v4(), &bank, false)?;
+    let plan =
+        NewInterview { topic, questions: Some(2), ..NewInterview::default() }.plan(Uuid::new_v4(), &bank, false)?;
     let request = NewJob { key: answer::key(member.id, plan.id, 1), input: "An answer.".into(), request: None };
 
     connection.value(members::create(&member))?;

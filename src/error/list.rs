@@ -19,6 +19,11 @@ define_errors! {
         NoCredentials = "no_credentials",
         NotOneSubject = "not_one_subject",
         NeedsModel = "needs_model",
+        TalkNeedsModel = "talk_needs_model",
+        TopicDoesNotMix { topic: String } = "topic_does_not_mix",
+        OrderNeedsOneTopic = "order_needs_one_topic",
+        TooLongForOrder { limit: usize } = "too_long_for_order",
+        TooManyRemarks { limit: usize } = "too_many_remarks",
         UnknownTopic { field: Field, topics: String } = "unknown_topic",
         TopicLacksLanguage { topic: String, language: Language } = "topic_lacks_language",
 
@@ -40,6 +45,7 @@ define_errors! {
         BadWait = "bad_wait",
         TopicOfOtherKind { topic: String, kind: String } = "topic_of_other_kind",
         BadKind = "bad_kind",
+        BadState = "bad_state",
         BadLimit = "bad_limit",
         BadCursor = "bad_cursor",
         NoSuchPoint { most: usize } = "no_such_point",
@@ -79,6 +85,7 @@ define_errors! {
         NoSuchInterview = "no_such_interview",
         NoSuchTurn = "no_such_turn",
         NoSuchAnswer = "no_such_answer",
+        NoSuchRequest = "no_such_request",
     }
     405 "method_not_allowed" { WrongMethod { allowed: String } = "wrong_method", }
     408 "timeout" { RequestTooSlow = "request_too_slow", }
@@ -88,6 +95,10 @@ define_errors! {
         InterviewFinished = "interview_finished",
         NotCurrentQuestion = "not_current_question",
         AlreadyAnswered = "already_answered",
+        RemarkTaken = "remark_taken",
+        NotWritable = "not_writable",
+        FeedbackHeld = "feedback_held",
+        NothingToReview = "nothing_to_review",
         NothingToRetake = "nothing_to_retake",
         NothingToTick = "nothing_to_tick",
         RetakeOpen = "retake_open",

@@ -127,7 +127,7 @@ impl Sample {
 /// The answer as the first of an interview, or as the second if it is to a follow-up.
 fn case(bank: &Bank, topic: &str, language: Option<Language>, question: &str, answer: &str) -> anyhow::Result<Case> {
     let plan = |language| {
-        NewInterview { topic: Some(topic.into()), language, questions: 5, ..NewInterview::default() }.plan(
+        NewInterview { topic: Some(topic.into()), language, questions: Some(5), ..NewInterview::default() }.plan(
             Uuid::nil(),
             bank,
             true,

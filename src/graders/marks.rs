@@ -85,9 +85,10 @@ fn next_question(case: &Case, bank: &Bank, rubric: &Rubric, points: &[PointMade]
     let (asked, language) = (case.asked(), case.setup.language);
     let follow_up = (rubric.source.follow_ups())
         .filter(|follow_up| rubric.source.point.is_none() && follow_up.point.is_some_and(|point| !points[point].made))
-        .find(|follow_up| !asked.iter().any(|&asked| follow_up.is(asked, language)));
+        .map(|follow_up| follow_up.ask(language))
+        .find(|follow_up| !case.setup.is_exact() && !follow_up.repeats(&asked));
     match follow_up {
-        Some(follow_up) => NewQuestion { follow_up_of: Some(case.n), ..follow_up.ask(language) },
+        Some(follow_up) => NewQuestion { follow_up_of: Some(case.n), ..follow_up },
         None => case.banks_question(bank),
     }
 }

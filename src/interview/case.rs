@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use uuid::Uuid;
 
-use super::{AnswerState, Plan, Setup, Status, Verdict, templates};
+use super::{AnswerState, Exchange, Plan, Setup, Status, Verdict, templates};
 use crate::bank::{Asked, Bank, NewQuestion, Source};
 use crate::choices::Rank;
 use crate::error::JobFailure;
@@ -16,10 +16,15 @@ pub struct Case {
     pub number: i32,
     pub question: String,
     pub question_id: Option<String>,
+    pub topic: Option<String>,
     pub answer: String,
     pub is_retake: bool,
-    /// The interview's other turns, in order.
+    /// Whether it is part of an exam that has not finished.
+    pub is_held: bool,
+    /// The interview's other turns, in the order in which they closed.
     pub others: Vec<OtherTurn>,
+    /// The remarks on this turn so far.
+    pub conversation: Vec<Exchange>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -27,6 +32,7 @@ pub struct OtherTurn {
     pub n: i32,
     pub question: String,
     pub question_id: Option<String>,
+    pub topic: Option<String>,
     /// The start of the answer, if it was graded.
     pub answer: Option<String>,
     pub rank: Option<Rank>,
@@ -63,17 +69,20 @@ impl<'a> Next<'a> {
 impl Case {
     /// The answer to an interview's opening question.
     pub fn first(plan: Plan, answer: &str) -> Self {
-        let Plan { id, setup, first_question: NewQuestion { text: question, id: question_id, .. } } = plan;
+        let Plan { id, setup, first_question: NewQuestion { text: question, id: question_id, topic, .. } } = plan;
         Self {
             interview: id,
+            is_held: setup.exam,
             setup,
             n: 1,
             number: 1,
             question,
             question_id,
+            topic,
             answer: answer.into(),
             is_retake: false,
             others: Vec::new(),
+            conversation: Vec::new(),
         }
     }
 
@@ -83,8 +92,9 @@ impl Case {
 
     /// Every question so far, this one last.
     pub fn asked(&self) -> Vec<Asked<'_>> {
-        let others = self.others.iter().map(|turn| Asked { text: &turn.question, id: turn.question_id.as_deref() });
-        others.chain([Asked { text: &self.question, id: self.question_id.as_deref() }]).collect()
+        let others = self.others.iter().map(|turn| (&turn.question, &turn.question_id, &turn.topic));
+        let all = others.chain([(&self.question, &self.question_id, &self.topic)]);
+        all.map(|(text, id, topic)| Asked { text, id: id.as_deref(), topic: topic.as_deref() }).collect()
     }
 
     pub fn source<'a>(&self, bank: &'a Bank) -> Option<Source<'a>> {
@@ -94,7 +104,13 @@ impl Case {
 
     /// What the bank would ask next, apart from a follow-up.
     pub fn banks_question(&self, bank: &Bank) -> NewQuestion {
-        self.setup.question_after(self.source(bank), bank, self.interview, &self.asked())
+        self.setup.question_after(self.number, self.source(bank), bank, self.interview, &self.asked())
+    }
+
+    /// Whether the next question must be the bank's: the script's, or a new problem with its requirements.
+    pub fn is_next_from_bank(&self, bank: &Bank) -> bool {
+        let is_staged = !self.setup.round().stages.is_empty();
+        self.setup.is_exact() || is_staged && self.source(bank).and_then(Source::next_stage).is_none()
     }
 
     /// Where the answer stands with this verdict, or with this cause for having none.
@@ -114,6 +130,7 @@ impl Case {
         };
         Status {
             state: AnswerState::Completed,
+            held: self.is_held && next_n.is_some(),
             rank: Some(verdict.rank),
             graded_by: Some(verdict.graded_by),
             feedback: Some(verdict.feedback.clone()),

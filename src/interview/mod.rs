@@ -1,16 +1,24 @@
 //! The rules of an interview: its plan, its moves and its reports. Nothing here does IO.
 
+mod aside;
 mod case;
 mod plan;
 mod record;
 pub mod report;
+mod request;
+mod review;
+mod setup;
 mod steps;
 mod templates;
 mod verdict;
 
+pub use aside::{Aside, AsideCase, Exchange, GivenGrade};
 pub use case::{Case, Next, OtherTurn};
-pub use plan::{NewInterview, Plan, Setup};
+pub use plan::{Plan, Recall};
 pub use record::{AnswerState, Interview, InterviewState, Status, Turn};
 pub use report::{InterviewAverage, Progress, Report, TopicProgress};
+pub use request::NewInterview;
+pub use review::{Review, Try};
+pub use setup::{Briefing, Script, Setup};
 pub use steps::{NewTurn, Regrade, Step};
 pub use verdict::{GradedBy, Mistake, Notes, PointMade, Verdict};

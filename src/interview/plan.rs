@@ -1,177 +1,112 @@
-//! From a request for an interview to what is stored.
+//! An interview that is about to be stored, and what the member's past makes of it.
+
+use std::cmp::Reverse;
 
 use jiff::Timestamp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use uuid::Uuid;
 
-use super::{Interview, InterviewState, Turn, templates};
-use crate::bank::{self, Asked, Bank, NewQuestion, Round, Source};
-use crate::choices::{Language, Level, RoundKind};
-use crate::error::{Error, Result};
-use crate::{field, words};
+use super::setup::AND;
+use super::{Briefing, Interview, InterviewState, Setup, Turn, templates};
+use crate::bank::{Bank, NewQuestion, Source};
 
-const MOST_QUESTIONS: i64 = 20;
-
-/// Give `topic`, `custom_topic` or `kind`. `resume` and `job_description` go with any of those, or alone.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[schemars(example = serde_json::json!({"topic": "databases", "questions": 3}))]
-pub struct NewInterview {
-    /// An id from `/v1/topics`.
-    pub topic: Option<String>,
-    /// Any subject. Needs a model.
-    #[schemars(length(max = field::LINE_CHARS))]
-    pub custom_topic: Option<String>,
-    /// Needs a model.
-    #[schemars(length(max = field::DOCUMENT_CHARS))]
-    pub resume: Option<String>,
-    /// Needs a model.
-    #[schemars(length(max = field::DOCUMENT_CHARS))]
-    pub job_description: Option<String>,
-    #[schemars(range(min = 1, max = MOST_QUESTIONS))]
-    pub questions: i32,
-    /// Any level, if left out.
-    pub level: Option<Level>,
-    /// English, if left out and the topic has it.
-    pub language: Option<Language>,
-    /// That of the topic, if left out.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<RoundKind>,
-}
-
-/// What an interview is about. It never changes.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Setup {
-    /// A topic's id, `custom` or `resume`.
-    pub topic: String,
-    pub topic_name: String,
-    #[serde(default)]
-    pub kind: RoundKind,
-    /// Follow-ups and skipped questions count. Retakes do not.
-    pub questions: i32,
-    pub level: Option<Level>,
-    pub language: Language,
-    pub resume: Option<String>,
-    pub job_description: Option<String>,
-}
-
-impl Setup {
-    pub fn round(&self) -> &'static Round {
-        Round::of(self.kind)
-    }
-
-    /// Where in the bank `question` came from, in an interview that has `asked` these.
-    pub fn source<'a>(&self, bank: &'a Bank, question: Asked, asked: &[Asked]) -> Option<Source<'a>> {
-        bank.topic(&self.topic)?.source(self.language, question, asked)
-    }
-
-    /// The next stage of the problem that `last` is part of, or else a fresh question.
-    pub fn question_after(&self, last: Option<Source>, bank: &Bank, interview: Uuid, asked: &[Asked]) -> NewQuestion {
-        match last.and_then(Source::next_stage) {
-            Some(stage) => stage.ask(self.language),
-            None => self.fresh_question(bank, interview, asked),
-        }
-    }
-
-    /// A question that needs no model: one not yet `asked`, while any is left. The interview's id fixes the order.
-    fn fresh_question(&self, bank: &Bank, interview: Uuid, asked: &[Asked]) -> NewQuestion {
-        let Some(topic) = bank.topic(&self.topic) else {
-            let templates = templates::questions(self);
-            let text = first_unasked(&templates, asked, |text, asked| text == asked.text).clone();
-            return NewQuestion { text, ..NewQuestion::default() };
-        };
-        let sources = topic.shuffled(interview.as_u64_pair().1, self.level);
-        first_unasked(&sources, asked, |source, asked| source.is(asked, self.language)).ask(self.language)
-    }
-}
-
-fn first_unasked<'a, T>(candidates: &'a [T], asked: &[Asked], is: impl Fn(&T, Asked) -> bool) -> &'a T {
-    let unasked = candidates.iter().find(|candidate| !asked.iter().any(|&asked| is(candidate, asked)));
-    unasked.unwrap_or(&candidates[asked.len() % candidates.len()])
-}
-
-/// An interview that is ready to be stored.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Plan {
     pub id: Uuid,
     pub setup: Setup,
     pub first_question: NewQuestion,
 }
 
+/// A member's past, as far as a new interview needs it.
+#[derive(Debug, Default, Deserialize)]
+pub struct Recall {
+    /// The marks of the stock questions that they have been asked, latest first.
+    pub seen: Vec<i32>,
+    /// Their titles that start like the new one.
+    pub titles: Vec<String>,
+    #[serde(flatten)]
+    pub briefing: Briefing,
+}
+
 impl Plan {
+    /// For a member who has no past. A script that is in `setup` stands, unless it mixes topics.
+    pub(super) fn new(id: Uuid, setup: Setup, bank: &Bank) -> Self {
+        Self { id, setup, first_question: NewQuestion::default() }.recalling(Recall::default(), bank)
+    }
+
+    pub fn recalling(self, Recall { seen, titles, briefing }: Recall, bank: &Bank) -> Self {
+        let Self { id, mut setup, .. } = self;
+        let (length, language) = (setup.questions as usize, setup.language);
+        let unseen_first = |topic| {
+            let mut sources = setup.openings(bank, topic, id);
+            sources.sort_by_cached_key(|source| rest(&seen, source.mark(), source.distance(setup.level) > 1));
+            sources
+        };
+        if setup.in_order || setup.review {
+        } else if setup.topic.contains(AND) {
+            let topics: Vec<_> = setup.topic.split(AND).map(unseen_first).collect();
+            let in_turn = (0..length).flat_map(|round| topics.iter().filter_map(move |sources| sources.get(round)));
+            let ask = |source: &Source| NewQuestion { topic: Some(source.topic.id.clone()), ..source.ask(language) };
+            setup.follow(in_turn.map(ask), length);
+        } else if !seen.is_empty() {
+            let mut marks: Vec<_> = unseen_first(&setup.topic).iter().map(Source::mark).collect();
+            if marks.is_empty() {
+                marks.extend(templates::questions(&setup).iter().filter_map(|template| template.mark));
+                marks.sort_by_key(|&mark| rest(&seen, mark, false));
+            }
+            marks.truncate(length);
+            setup.script.preferred = marks;
+        }
+        setup.title = setup.title.map(|title| {
+            let numbered = (2..).map(|number| format!("{title} ({number})"));
+            [title.clone()].into_iter().chain(numbered).find(|title| !titles.contains(title)).expect("it has no end")
+        });
+        setup.briefing = briefing;
+        Self { id, first_question: setup.question_after(0, None, bank, id, &[]), setup }
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.setup.is_writable(&self.first_question)
+    }
+
     pub fn started(&self, started_at: Timestamp) -> Interview {
+        let NewQuestion { text: question, id: question_id, topic, .. } = self.first_question.clone();
+        let first = Turn { n: 1, number: 1, question, question_id, topic, ..Turn::default() };
         Interview {
             id: self.id,
             setup: self.setup.clone(),
             state: InterviewState::Active,
             current: Some(1),
+            held: self.setup.exam,
             score: 0,
             average: None,
             summary: None,
             started_at,
-            turns: vec![Turn {
-                n: 1,
-                number: 1,
-                question: self.first_question.text.clone(),
-                question_id: self.first_question.id.clone(),
-                ..Turn::default()
-            }],
+            turns: vec![Turn { writable: self.is_writable(), ..first }],
+            remarks: Vec::new(),
+            writings: Vec::new(),
         }
     }
 }
 
-impl NewInterview {
-    pub fn plan(&self, id: Uuid, bank: &Bank, has_model: bool) -> Result<Plan> {
-        field::check_range("questions", self.questions.into(), 1..=MOST_QUESTIONS)?;
-        let resume = document("resume", &self.resume)?;
-        let job_description = document("job_description", &self.job_description)?;
-        let has_documents = resume.is_some() || job_description.is_some();
-        let language = self.language.unwrap_or(Language::English);
-        // Each kind but the default has a topic of its own name.
-        let of_kind = self.kind.filter(|&kind| kind != RoundKind::default()).map(RoundKind::as_str);
-        let (own, documents_name) = (field::filled(&self.custom_topic), words::of(language).interview.resume_topic);
-        let (topic, topic_name, language) = match (field::filled(&self.topic).or(of_kind), own) {
-            (Some(_), Some(_)) => return Err(Error::NotOneSubject),
-            (None, None) if !has_documents => return Err(Error::NotOneSubject),
-            _ if (has_documents || own.is_some()) && !has_model => return Err(Error::NeedsModel),
-            (Some(topic), None) => self.bank_topic(bank, topic)?,
-            (None, Some(name)) => (bank::OWN_TOPIC, field::line("custom_topic", name)?, language),
-            (None, None) => (bank::RESUME, documents_name, language),
-        };
-        let kind = bank.topic(topic).map(|topic| topic.kind()).unwrap_or_default();
-        if self.kind.is_some_and(|wanted| wanted != kind) {
-            return Err(Error::TopicOfOtherKind { topic: topic.into(), kind: kind.to_string() });
+impl Setup {
+    /// Makes the first `most` of `questions` the whole interview, each once.
+    pub(super) fn follow(&mut self, questions: impl Iterator<Item = NewQuestion>, most: usize) {
+        let mut exact: Vec<NewQuestion> = Vec::new();
+        for question in questions {
+            // A problem's later stages have the words of every other problem's.
+            let is_stage = !self.round().stages.is_empty();
+            if exact.len() < most
+                && (is_stage || !question.repeats(&Vec::from_iter(exact.iter().map(NewQuestion::asked))))
+            {
+                exact.push(question);
+            }
         }
-        let (topic, topic_name) = (topic.to_owned(), topic_name.to_owned());
-        let setup = Setup {
-            topic,
-            topic_name,
-            kind,
-            questions: self.questions,
-            level: self.level,
-            language,
-            resume,
-            job_description,
-        };
-        Ok(Plan { id, first_question: setup.fresh_question(bank, id, &[]), setup })
-    }
-
-    fn bank_topic<'a>(&self, bank: &'a Bank, typed: &str) -> Result<(&'a str, &'a str, Language)> {
-        let Some((id, topic)) = bank.find(typed) else {
-            let ids: Vec<_> = bank.topics().map(|(id, _)| id.as_str()).collect();
-            return Err(Error::UnknownTopic { field: "topic".into(), topics: ids.join(", ") });
-        };
-        let edition = topic.edition(self.language.unwrap_or(Language::English));
-        if self.language.is_some_and(|language| language != edition.language) {
-            return Err(Error::TopicLacksLanguage { topic: id.into(), language: edition.language });
-        }
-        Ok((id, &edition.name, edition.language))
+        (self.questions, self.script.exact) = (exact.len() as i32, exact);
     }
 }
 
-fn document(name: &'static str, text: &Option<String>) -> Result<Option<String>> {
-    field::filled(text)
-        .map(|text| field::check_text(name, text, field::DOCUMENT_CHARS).map(|()| text.to_owned()))
-        .transpose()
+/// Sorts the unseen first, then those that were seen longest ago.
+fn rest(seen: &[i32], mark: i32, is_far_from_level: bool) -> impl Ord + use<> {
+    seen.iter().position(|&other| other == mark).map(|place| (is_far_from_level, Reverse(place)))
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::{GradedBy, Notes, Setup, templates};
+use super::{Aside, GradedBy, Notes, Setup, templates};
 use crate::bank::Asked;
 use crate::choices::Rank;
 
@@ -17,6 +17,9 @@ pub struct Interview {
     pub state: InterviewState,
     /// The number of the turn to answer next.
     pub current: Option<i32>,
+    /// Whether it is an exam that has not finished, and so shows no grade, score or strong answer yet.
+    #[serde(default)]
+    pub held: bool,
     /// The sum of the points of every graded turn.
     pub score: i32,
     /// Points for each turn that was judged, from -20 to 20. Word matching judges none.
@@ -25,6 +28,12 @@ pub struct Interview {
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub started_at: Timestamp,
     pub turns: Vec<Turn>,
+    /// What the member asked or objected, with the replies.
+    #[serde(default)]
+    pub remarks: Vec<Aside>,
+    /// Each request for a question that the model writes.
+    #[serde(default)]
+    pub writings: Vec<Aside>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -42,6 +51,11 @@ pub struct Turn {
     pub question: String,
     /// Names a question of the bank within its topic, whatever its wording.
     pub question_id: Option<String>,
+    /// The question's topic, in a review or an interview with several.
+    pub topic: Option<String>,
+    /// Whether it is a stock question that the model can replace with one that fits.
+    #[serde(default)]
+    pub writable: bool,
     pub answer: Option<String>,
     pub state: Option<AnswerState>,
     pub rank: Option<Rank>,
@@ -59,6 +73,9 @@ pub struct Turn {
     pub retake_of: Option<i32>,
     /// The earlier turn that missed the key point which this one asks for.
     pub follow_up_of: Option<i32>,
+    /// When it was graded or skipped. Null too if that was before this was stored.
+    #[schemars(with = "Option<String>", extend("format" = "date-time"))]
+    pub closed_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -76,6 +93,9 @@ pub struct Status {
     /// The question's number as people count it. A retake has that of the question that it asks again.
     pub number: i32,
     pub state: AnswerState,
+    /// Whether its grade is held until the exam is finished.
+    #[serde(default)]
+    pub held: bool,
     pub rank: Option<Rank>,
     pub graded_by: Option<GradedBy>,
     pub feedback: Option<String>,
@@ -98,6 +118,7 @@ impl Status {
             n,
             number,
             state: AnswerState::Pending,
+            held: false,
             rank: None,
             graded_by: None,
             feedback: None,
@@ -109,15 +130,29 @@ impl Status {
             queue_position: None,
         }
     }
+
+    /// As its member may see it.
+    pub fn shown(self) -> Self {
+        if self.held {
+            Self { rank: None, graded_by: None, feedback: None, notes: Notes::default(), ..self }
+        } else {
+            self
+        }
+    }
 }
 
 impl Turn {
     pub fn asked(&self) -> Asked<'_> {
-        Asked { text: &self.question, id: self.question_id.as_deref() }
+        Asked { text: &self.question, id: self.question_id.as_deref(), topic: self.topic.as_deref() }
     }
 
     pub fn is_closed(&self) -> bool {
-        self.rank.is_some() || self.skipped
+        self.state == Some(AnswerState::Completed) || self.skipped
+    }
+
+    /// A retake that is skipped leaves the earlier try standing. One from before `closed_at` stays a skip.
+    pub fn is_cancelled(&self) -> bool {
+        self.skipped && self.retake_of.is_some() && self.closed_at.is_some()
     }
 
     /// Whether it has only been matched against terms. Such a grade of version 0.1.0 has no points to tick, and stands.
@@ -136,11 +171,18 @@ impl Interview {
     pub fn interviewers_texts(&self) -> impl Iterator<Item = &String> {
         let of_turns = (self.turns.iter().rev())
             .flat_map(|turn| [&turn.question].into_iter().chain(&turn.feedback).chain(turn.notes.texts()));
-        self.summary.iter().chain(of_turns)
+        self.summary.iter().chain(of_turns).chain(self.remarks.iter().rev().flat_map(|remark| &remark.reply))
     }
 
     pub fn turn(&self, n: i32) -> Option<&Turn> {
         self.turns.iter().find(|turn| turn.n == n)
+    }
+
+    /// In the order in which they closed, with the open ones last.
+    pub fn turns_as_taken(&self) -> Vec<&Turn> {
+        let mut turns: Vec<_> = self.turns.iter().filter(|turn| !turn.is_cancelled()).collect();
+        turns.sort_by_key(|turn| (!turn.is_closed(), turn.closed_at));
+        turns
     }
 
     /// While it does, what `turn` missed would give the follow-up's answer away.
@@ -150,7 +192,8 @@ impl Interview {
 
     /// The summary, where no model wrote one.
     pub fn tally(&self) -> String {
-        let letters: Vec<_> = self.turns.iter().filter(|turn| turn.rank.is_some()).map(Turn::letter).collect();
+        let letters: Vec<_> =
+            self.turns_as_taken().into_iter().filter(|turn| turn.rank.is_some()).map(Turn::letter).collect();
         templates::tally(self.setup.language, &letters)
     }
 }

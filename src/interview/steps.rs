@@ -8,7 +8,7 @@ use crate::bank::{Asked, Bank, NewQuestion, Source};
 use crate::choices::Rank;
 use crate::error::{Error, Result};
 
-/// Retakes included.
+/// Retakes included. A longer set than 20 has as much more.
 const MOST_TURNS: usize = 60;
 
 /// A change to an interview.
@@ -28,6 +28,7 @@ pub struct NewTurn {
     pub number: i32,
     pub question: NewQuestion,
     pub retake_of: Option<i32>,
+    pub writable: bool,
 }
 
 /// A turn's new grade, and what that makes of its interview.
@@ -57,7 +58,7 @@ impl Interview {
     }
 
     pub fn skip(&self, n: i32, bank: &Bank) -> Result<Option<Step>> {
-        self.require_no_pending_answer()?;
+        self.require_no_pending_job()?;
         let turn = self.turn(n).ok_or(Error::NotCurrentQuestion)?;
         if turn.skipped {
             return Ok(None);
@@ -73,8 +74,9 @@ impl Interview {
             Next::Ask(n) => {
                 // Skipping a problem's opening skips the problem.
                 let last = self.source(turn, bank).filter(|source| !source.is_opening());
-                let question = self.setup.question_after(last, bank, self.id, &self.asked());
-                step.new_turn = Some(NewTurn { n, number: turn.number + 1, question, retake_of: None });
+                let question = self.setup.question_after(turn.number, last, bank, self.id, &self.asked());
+                let writable = self.setup.is_writable(&question);
+                step.new_turn = Some(NewTurn { n, number: turn.number + 1, question, retake_of: None, writable });
                 step.current = Some(n);
             }
             Next::Resume(n, _) => step.current = Some(n),
@@ -84,7 +86,7 @@ impl Interview {
     }
 
     pub fn end(&self) -> Result<Option<Step>> {
-        self.require_no_pending_answer()?;
+        self.require_no_pending_job()?;
         let open = self.turns.iter().filter(|turn| !turn.is_closed()).map(|turn| turn.n);
         Ok(self.current.map(|_| Step {
             skip: open.collect(),
@@ -95,22 +97,23 @@ impl Interview {
 
     /// The new turn becomes the current one. Once it is closed, the interview goes on where it was.
     pub fn retake(&self, n: i32) -> Result<Option<Step>> {
-        self.require_no_pending_answer()?;
+        self.require_no_pending_job()?;
+        self.require_feedback()?;
         let turn = self.turn(n).ok_or(Error::NoSuchTurn)?;
+        let limit = MOST_TURNS.max(self.setup.questions as usize + 40);
         if !turn.is_closed() {
             return Err(Error::NothingToRetake);
         }
         match self.current.and_then(|current| self.turn(current)?.retake_of) {
             Some(retaken) if retaken == n => return Ok(None),
             Some(_) => return Err(Error::RetakeOpen),
-            None if self.turns.len() >= MOST_TURNS => {
-                return Err(Error::TooManyTurns { limit: MOST_TURNS });
-            }
+            None if self.turns.len() >= limit => return Err(Error::TooManyTurns { limit }),
             None => {}
         }
-        let question =
-            NewQuestion { text: turn.question.clone(), id: turn.question_id.clone(), ..NewQuestion::default() };
-        let new_turn = NewTurn { n: self.turns.len() as i32 + 1, number: turn.number, question, retake_of: Some(n) };
+        let Turn { number, question: text, question_id: id, topic, .. } = turn.clone();
+        let question = NewQuestion { text, id, topic, ..NewQuestion::default() };
+        let new_turn =
+            NewTurn { n: self.turns.len() as i32 + 1, number, question, retake_of: Some(n), writable: false };
         Ok(Some(Step { current: Some(new_turn.n), new_turn: Some(new_turn), ..Step::default() }))
     }
 
@@ -129,9 +132,14 @@ impl Interview {
         }
     }
 
-    pub fn require_no_pending_answer(&self) -> Result<()> {
-        let pending = self.turns.iter().any(|turn| turn.state == Some(AnswerState::Pending));
-        if pending { Err(Error::AnswerInProgress) } else { Ok(()) }
+    pub fn require_no_pending_job(&self) -> Result<()> {
+        let asides = self.remarks.iter().chain(&self.writings).map(|aside| aside.state);
+        let mut states = self.turns.iter().filter_map(|turn| turn.state).chain(asides);
+        if states.any(|state| state == AnswerState::Pending) { Err(Error::AnswerInProgress) } else { Ok(()) }
+    }
+
+    pub fn require_feedback(&self) -> Result<()> {
+        if self.held { Err(Error::FeedbackHeld) } else { Ok(()) }
     }
 
     /// An abandoned retake must not replace the summary that a model wrote.
@@ -154,6 +162,7 @@ impl From<&Turn> for OtherTurn {
             n: turn.n,
             question: turn.question.clone(),
             question_id: turn.question_id.clone(),
+            topic: turn.topic.clone(),
             answer: turn.rank.and(turn.answer.clone()),
             rank: turn.rank,
             is_unjudged: turn.is_unjudged(),

@@ -1,13 +1,21 @@
 //! Fixed sentences for what neither the bank nor a paid call provides.
 
 use super::Setup;
+use crate::bank::NewQuestion;
 use crate::choices::{Language, Rank};
 use crate::{bank, words};
 
-pub fn questions(setup: &Setup) -> Vec<String> {
+pub fn questions(setup: &Setup) -> Vec<NewQuestion> {
     let words = &words::of(setup.language).interview;
-    let templates = if setup.topic == bank::RESUME { &words.resume_questions } else { &words.own_topic_questions };
-    templates.iter().map(|template| template.replace("{}", &setup.topic_name)).collect()
+    let is_resume = setup.topic == bank::RESUME;
+    let (templates, subject) =
+        if is_resume { (&words.resume_questions, "") } else { (&words.own_topic_questions, &*setup.topic_name) };
+    let ask = |(index, template): (usize, &&str)| NewQuestion {
+        text: template.replace("{}", subject),
+        mark: Some(bank::mark(&subject.to_lowercase(), &index.to_string())),
+        ..NewQuestion::default()
+    };
+    templates.iter().enumerate().map(ask).collect()
 }
 
 pub fn hint(language: Language) -> &'static str {

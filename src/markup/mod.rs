@@ -8,6 +8,7 @@ mod maths;
 mod spans;
 #[cfg(test)]
 mod tests;
+pub mod write;
 
 use comrak::arena_tree::NodeEdge;
 use comrak::nodes::{ListType, NodeCodeBlock, NodeValue};
@@ -61,6 +62,11 @@ pub fn parse(text: &str) -> Vec<Block> {
     let (arena, source) = (Arena::new(), mask::hide(text));
     let root = comrak::parse_document(&arena, &source, &options);
     if depth(root) > DEEPEST { plain(text) } else { blocks(root, &source.lines().collect::<Vec<_>>()) }
+}
+
+/// Whether a line that a person typed opens or closes a block of code.
+pub fn is_fence(line: &str) -> bool {
+    line.trim_start().strip_prefix("```").is_some_and(|rest| !rest.trim_start_matches('`').contains('`'))
 }
 
 /// What a text without any markup parses to.

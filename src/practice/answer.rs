@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
-use super::Practice;
+use super::{Practice, read_task, refusal, to_json};
 use crate::bank::NewQuestion;
 use crate::error::{Error, JobFailure};
 use crate::interview::{AnswerState, Case, GradedBy, Status, Verdict};
@@ -20,12 +20,15 @@ pub static KIND: LazyLock<Kind> = LazyLock::new(|| {
         task: TASK,
         effect_fields: EFFECT_FIELDS,
         effect: EFFECT,
+        member_effect: ", seen = remember(m.seen, e.next_mark)",
         records: RECORDS,
         faults: FAULTS,
         erase: ERASE,
         refusal,
         missing: Error::NoSuchAnswer,
-        encode: |json, queue_position| serde_json::to_string(&Status { queue_position, ..serde_json::from_str(json)? }),
+        encode: |json, queue_position| {
+            serde_json::to_string(&Status { queue_position, ..serde_json::from_str(json)? }.shown())
+        },
         fail: |task, cause| ending(&case(task), Err(cause)),
     })
 });
@@ -47,37 +50,26 @@ const ACCEPT: &str = "
         from job j where t.interview = j.subject and t.n = j.n
     )";
 
-const TASK: &str = "
-    select json_build_object('n', n, 'number', number, 'state', 'pending') as status, (select c from (
-        select t.interview, t.n, t.number, t.question, t.question_id, coalesce(j.input, t.answer) as answer,
-            t.retake_of is not null as is_retake,
-            (select s from (
-                select topic, topic_name, kind, questions, level, language, resume, job_description
-                from interviews where id = j.subject
-            ) s) as setup,
-            array(select o from (
-                select n, question, question_id,
-                    -- Counting characters is slow, and counting bytes is free.
-                    case when rank is null then null when octet_length(answer) <= 2000 then answer else left(answer, 2000) end
-                        as answer,
-                    rank, retake_of is not null as is_retake, skipped,
-                    graded_by is not distinct from 'terms' and points::text <> '[]' as is_unjudged
-                from turns where interview = j.subject and n <> j.n order by n
-            ) o) as others
-    ) c) as task
-    from turns t where interview = j.subject and n = j.n offset 0";
+const TASK: &str = concat!(
+    "select json_build_object('n', n, 'number', number, 'state', 'pending') as status,\n",
+    include_str!("case.sql"),
+    "as task from turns t, lateral (select coalesce(j.input, t.answer) as answer) given
+     where interview = j.subject and n = j.n offset 0"
+);
 
 const EFFECT_FIELDS: &str = "
     number integer, state text, rank text, graded_by text, feedback text, strengths text[], gaps text[], strong_answer text,
     points json, mistakes json, doubts json, error text, error_reason text, next_n integer, next_question text,
-    score integer, unjudged integer, is_new boolean, next_id text, next_hint text, follow_up_of integer, summary text";
+    score integer, unjudged integer, is_new boolean, next_id text, next_hint text, next_topic text, next_mark integer,
+    follow_up_of integer, summary text";
 
 const EFFECT: &str = "
     stored as (
         update turns t
         set state = e.state, rank = e.rank, graded_by = e.graded_by, feedback = e.feedback, strengths = e.strengths,
             gaps = e.gaps, strong_answer = e.strong_answer, points = e.points, mistakes = e.mistakes, doubts = e.doubts,
-            error = e.error, error_reason = e.error_reason, next_n = e.next_n, version = e.version
+            error = e.error, error_reason = e.error_reason, next_n = e.next_n, version = e.version,
+            closed_at = case when e.completed then now() end
         from ended e where t.interview = e.subject and t.n = e.n
     ), scored as (
         update interviews i
@@ -86,14 +78,16 @@ const EFFECT: &str = "
             unjudged = i.unjudged + e.unjudged, unjudged_score = i.unjudged_score + e.unjudged * e.score
         from ended e where i.id = e.subject
     ), asked as (
-        insert into turns (interview, member, n, number, question, question_id, hint, follow_up_of)
-        select subject, member, next_n, number + 1, next_question, next_id, next_hint, follow_up_of from ended where is_new
+        insert into turns (interview, member, n, number, question, question_id, topic, hint, follow_up_of)
+        select subject, member, next_n, number + 1, next_question, next_id, next_topic, next_hint, follow_up_of
+        from ended where is_new
     )";
 
 const RECORDS: &str = "
     select member, interview as subject, n, version, state, (select to_json(s) from (
         select t.n, t.number, t.state, t.rank, t.graded_by, t.feedback, t.strengths, t.gaps, t.strong_answer, t.points,
             t.mistakes, t.doubts, t.error, t.error_reason, t.next_n,
+            t.state = 'completed' and (select exam and summary is null from interviews where id = t.interview) as held,
             (select question from turns where interview = t.interview and n = t.next_n) as next_question
     ) s) as status
     from turns t";
@@ -112,7 +106,7 @@ const ERASE: &str = "
     with removed as (
         delete from turns where interview = $1 and state is distinct from 'completed' returning n
     ), erased as (
-        update turns set question = null, question_id = null, hint = null, answer = null, feedback = null,
+        update turns set question = null, question_id = null, topic = null, hint = null, answer = null, feedback = null,
             strengths = null, gaps = null, strong_answer = null, points = default, mistakes = default, doubts = default
         where interview = $1 and state = 'completed' returning n
     )
@@ -126,6 +120,8 @@ struct Effect {
     is_new: bool,
     next_id: Option<String>,
     next_hint: Option<String>,
+    next_topic: Option<String>,
+    next_mark: Option<i32>,
     follow_up_of: Option<i32>,
     summary: Option<String>,
 }
@@ -140,34 +136,23 @@ pub(super) fn grade(practice: &Practice, task: &RawValue) -> Ending {
 }
 
 pub fn case(task: &RawValue) -> Case {
-    // Not `expect`, which would log the error, and that can quote the member's text.
-    serde_json::from_str(task.get()).unwrap_or_else(|_| panic!("an answer's task is its case"))
+    read_task(task)
 }
 
 pub fn ending(case: &Case, grade: Result<Verdict, JobFailure>) -> Ending {
     let status = case.status(grade.as_ref().map_err(|&cause| cause));
     let (asked, summary) = grade.map(|verdict| (verdict.next_question, verdict.summary)).unwrap_or_default();
-    let (is_new, NewQuestion { id: next_id, hint: next_hint, follow_up_of, .. }) =
+    let (is_new, NewQuestion { id: next_id, hint: next_hint, topic: next_topic, mark: next_mark, follow_up_of, .. }) =
         (asked.is_some(), asked.unwrap_or_default());
     let (score, unjudged) =
         (status.rank.map_or(0, |rank| rank.points()), (status.graded_by == Some(GradedBy::Terms)).into());
-    let effect = Effect { score, unjudged, is_new, next_id, next_hint, follow_up_of, summary };
-    let [status_json, rest] =
-        [serde_json::to_string(&status), serde_json::to_string(&effect)].map(|json| json.expect("keys are strings"));
+    let effect = Effect { score, unjudged, is_new, next_id, next_hint, next_topic, next_mark, follow_up_of, summary };
+    let (status_json, rest) = (to_json(&status), to_json(&effect));
     let effect = format!("{},{}", &status_json[..status_json.len() - 1], &rest[1..]);
     Ending {
         completed: status.state == AnswerState::Completed,
         bytes: case.answer.len() + effect.len(),
         effect,
-        status: status_json,
-    }
-}
-
-fn refusal(objection: &str) -> Error {
-    match objection {
-        "no_interview" => Error::NoSuchInterview,
-        "answered" => Error::AlreadyAnswered,
-        "finished" => Error::InterviewFinished,
-        _ => Error::NotCurrentQuestion,
+        status: if status.held { to_json(&status.shown()) } else { status_json },
     }
 }

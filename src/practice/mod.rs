@@ -1,14 +1,18 @@
 //! What members do in an interview: the kinds of job that they pay for, and the moves that are free.
 
 pub mod answer;
+pub mod aside;
 pub mod moves;
 pub mod starts;
 
 use std::sync::{Arc, LazyLock};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::bank::Bank;
+use crate::error::Error;
 use crate::graders::Grader;
 use crate::jobs::{Runner, Running};
 use crate::store::{Ending, Kind, Kinds};
@@ -16,7 +20,8 @@ use crate::store::{Ending, Kind, Kinds};
 type Work = fn(&Practice, &RawValue) -> Ending;
 
 /// Every kind of job, with its work.
-static WORK: [(&LazyLock<Kind>, Work); 1] = [(&answer::KIND, answer::grade)];
+static WORK: [(&LazyLock<Kind>, Work); 3] =
+    [(&answer::KIND, answer::grade), (&aside::REMARK, aside::reply), (&aside::QUESTION, aside::write)];
 
 /// Each job's subject is an interview.
 pub static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
@@ -44,5 +49,27 @@ impl Runner for Practice {
         let (_, work) = WORK.iter().find(|(kind, _)| ***kind == *job.lease.key.kind).expect("every kind is listed");
         let ending = work(self, &job.task);
         running.finish(ending);
+    }
+}
+
+fn read_task<T: DeserializeOwned>(task: &RawValue) -> T {
+    // Not `expect`, which would log the error, and that can quote the member's text.
+    serde_json::from_str(task.get()).unwrap_or_else(|_| panic!("a kind reads the tasks that it selects"))
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("keys are strings")
+}
+
+fn refusal(objection: &str) -> Error {
+    match objection {
+        "no_interview" => Error::NoSuchInterview,
+        "no_turn" => Error::NoSuchTurn,
+        "answered" => Error::AlreadyAnswered,
+        "remarked" => Error::RemarkTaken,
+        "finished" => Error::InterviewFinished,
+        "held" => Error::FeedbackHeld,
+        "not_writable" => Error::NotWritable,
+        _ => Error::NotCurrentQuestion,
     }
 }

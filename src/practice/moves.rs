@@ -19,11 +19,12 @@ pub fn change(
 ) -> Result<Interview> {
     db.transaction(|session| {
         let (locked, interview) = lock(session, member, id)?;
-        let Some(step) = decide(&interview)? else { return Ok(interview) };
-        if step.new_turn.is_some() && locked.stored >= quota {
-            return Err(Error::StorageFull { mib: quota >> 20 });
+        if let Some(step) = decide(&interview)? {
+            if step.new_turn.is_some() && locked.stored >= quota {
+                return Err(Error::StorageFull { mib: quota >> 20 });
+            }
+            session.all(interviews::apply(member, id, &step))?;
         }
-        session.all(interviews::apply(member, id, &step))?;
         session.first(interviews::find(member, id))?.ok_or(Error::NoSuchInterview)
     })
 }
@@ -58,5 +59,5 @@ pub fn delete(db: &Db, member: Uuid, id: Uuid) -> Result<Vec<Snapshot>> {
 
 fn lock(session: &mut Session, member: Uuid, id: Uuid) -> Result<(interviews::Locked, Interview)> {
     let locked = session.first(interviews::lock_for_change(member))?.ok_or(Error::Internal)?;
-    Ok((locked, session.first(interviews::find(member, id))?.ok_or(Error::NoSuchInterview)?))
+    Ok((locked, session.first(interviews::find_whole(member, id))?.ok_or(Error::NoSuchInterview)?))
 }

@@ -1,10 +1,9 @@
-//! Storing new interviews. Those that arrive together share a statement and a commit.
+//! Storing new interviews. Those that arrive together share their statements and a commit.
 
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use jiff::Timestamp;
-
+use super::Practice;
 use crate::error::{Error, Result};
 use crate::interview::Interview;
 use crate::pool::{Batcher, LARGEST_BATCH};
@@ -15,13 +14,19 @@ use crate::store::interviews::{self, Start};
 const SLOW: Duration = Duration::from_millis(100);
 
 pub struct Starts {
-    db: Db,
-    quota: i64,
+    store: Store,
     batches: Batcher<Waiting>,
 }
 
+#[derive(Clone)]
+struct Store {
+    db: Db,
+    practice: Practice,
+    quota: i64,
+}
+
 /// Its result is `None` if it must be tried alone. Waiting on a channel would spin, on cores that Postgres needs.
-struct Waiting(Start, Arc<OnceLock<Option<Result<Timestamp>>>>);
+struct Waiting(Start, Arc<OnceLock<Option<Result<Interview>>>>);
 
 impl Drop for Waiting {
     fn drop(&mut self) {
@@ -30,11 +35,11 @@ impl Drop for Waiting {
 }
 
 impl Starts {
-    pub fn new(db: Db, quota: i64) -> std::io::Result<Self> {
-        let shared = db.clone();
-        let batches =
-            Batcher::for_commits("start", LARGEST_BATCH, move |batch: Vec<Waiting>| store(&shared, &batch, quota))?;
-        Ok(Self { db, quota, batches })
+    pub fn new(db: Db, practice: Practice, quota: i64) -> std::io::Result<Self> {
+        let store = Store { db, practice, quota };
+        let shared = store.clone();
+        let batches = Batcher::for_commits("start", LARGEST_BATCH, move |batch: Vec<Waiting>| shared.batch(&batch))?;
+        Ok(Self { store, batches })
     }
 
     /// Waits for the commit. A repeat gives the interview that it started before.
@@ -42,9 +47,31 @@ impl Starts {
         let result = Arc::new(OnceLock::new());
         let is_shared =
             !self.batches.is_stuck(SLOW) && self.batches.offer(Waiting(request.clone(), result.clone())).is_ok();
-        if is_shared && let Some(started_at) = result.wait().clone() {
-            return Ok(request.plan.started(started_at?));
+        is_shared.then(|| result.wait().clone()).flatten().unwrap_or_else(|| self.store.alone(&request))
+    }
+}
+
+impl Store {
+    fn batch(&self, batch: &[Waiting]) {
+        let stored = self.recalling(batch.iter().map(|waiting| &waiting.0)).and_then(|requests| {
+            let rows = self.db.all(interviews::start_each(requests.iter(), self.quota))?.into_iter();
+            Ok(rows
+                .filter_map(|row| Some((row.index, Ok(requests[row.index].plan.started(row.started_at?)))))
+                .collect())
+        });
+        let results = match stored {
+            Ok(results) => results,
+            // Alone, only the one that Postgres refused will fail.
+            Err(Error::Internal) => Vec::new(),
+            Err(error) => (0..batch.len()).map(|index| (index, Err(error.clone()))).collect(),
+        };
+        for (index, result) in results {
+            batch[index].1.get_or_init(|| Some(result));
         }
+    }
+
+    fn alone(&self, request: &Start) -> Result<Interview> {
+        let request = self.recalling([request].into_iter())?.pop().ok_or(Error::Internal)?;
         let started = self.db.first(interviews::start(&request, self.quota))?.ok_or(Error::Internal)?;
         let interview = match (started.started_at, request.once) {
             (Some(started_at), _) => Some(request.plan.started(started_at)),
@@ -53,16 +80,9 @@ impl Starts {
         };
         interview.ok_or_else(|| started.refusal(self.quota))
     }
-}
 
-fn store(db: &Db, batch: &[Waiting], quota: i64) {
-    let results = match db.all(interviews::start_each(batch.iter().map(|waiting| &waiting.0), quota)) {
-        Ok(rows) => rows.into_iter().filter_map(|row| Some((row.index, Ok(row.started_at?)))).collect(),
-        // Alone, only the one that Postgres refused will fail.
-        Err(Error::Internal) => Vec::new(),
-        Err(error) => (0..batch.len()).map(|index| (index, Err(error.clone()))).collect(),
-    };
-    for (index, result) in results {
-        batch[index].1.get_or_init(|| Some(result));
+    fn recalling<'a>(&self, requests: impl Iterator<Item = &'a Start> + Clone) -> Result<Vec<Start>> {
+        let recalls = self.db.all(interviews::recall(requests.clone(), self.practice.has_model()))?;
+        Ok(requests.zip(recalls).map(|(request, recall)| request.recalling(recall, &self.practice.bank)).collect())
     }
 }

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{Page, Query};
+use crate::bank::Bank;
 use crate::error::Error;
-use crate::interview::{Interview, Plan, Progress, Regrade, Setup, Step};
+use crate::interview::{Briefing, Interview, Plan, Progress, Recall, Regrade, Script, Setup, Step, Try};
 
 /// A page ends with the interview that takes its JSON past this. A hundred usual ones fit.
 const PAGE_BYTES: i64 = 1 << 20;
@@ -32,17 +33,6 @@ impl Listed {
 pub struct Idempotency {
     pub key: String,
     pub request_hash: Vec<u8>,
-}
-
-macro_rules! with_turns {
-    ($choice:literal) => {
-        Query::new(concat!(
-            "with chosen as (select * from interviews where not deleted and ",
-            $choice,
-            ")\n",
-            include_str!("sql/interviews.sql")
-        ))
-    };
 }
 
 /// A request to store an interview.
@@ -81,7 +71,29 @@ pub fn start_each<'a>(requests: impl Iterator<Item = &'a Start>, quota: i64) -> 
     Query::new(&SQL).bind_batch(requests.map(Start::row)).bind(quota)
 }
 
+/// A row for each request, in order. Only a model needs a briefing.
+pub fn recall<'a>(requests: impl Iterator<Item = &'a Start>, has_model: bool) -> Query<Recall> {
+    #[derive(Serialize)]
+    struct Row<'a> {
+        member: Uuid,
+        topic: &'a str,
+        title: Option<&'a str>,
+        is_briefed: bool,
+    }
+    let rows = requests.map(|Start { member, plan, .. }| Row {
+        member: *member,
+        topic: &plan.setup.topic,
+        title: plan.setup.title.as_deref(),
+        is_briefed: has_model && !plan.setup.is_exact(),
+    });
+    Query::new(include_str!("sql/recall.sql")).bind_batch(rows)
+}
+
 impl Start {
+    pub fn recalling(&self, recall: Recall, bank: &Bank) -> Self {
+        Self { plan: Plan::clone(&self.plan).recalling(recall, bank).into(), ..self.clone() }
+    }
+
     fn row(&self) -> impl Serialize {
         #[derive(Serialize)]
         struct Row<'a> {
@@ -92,12 +104,20 @@ impl Start {
             id: Uuid,
             #[serde(flatten)]
             setup: &'a Setup,
+            script: &'a Script,
+            briefing: &'a Briefing,
             question: &'a str,
             question_id: Option<&'a str>,
+            question_topic: Option<&'a str>,
+            mark: Option<i32>,
+            writable: bool,
         }
         let (Plan { id, setup, first_question }, once) = (&*self.plan, self.once.as_ref());
-        let texts =
-            [&setup.topic_name, &first_question.text].into_iter().chain(&setup.resume).chain(&setup.job_description);
+        let Setup { script, briefing, .. } = setup;
+        let texts = ([&setup.topic_name, &first_question.text].into_iter())
+            .chain([&setup.resume, &setup.job_description, &setup.title].into_iter().flatten())
+            .chain(script.exact.iter().map(|question| &question.text))
+            .chain(briefing.recent_questions.iter().chain(&briefing.weak_points));
         let hex = |bytes: &[u8]| bytes.iter().fold("\\x".to_owned(), |hex, byte| hex + &format!("{byte:02x}"));
         Row {
             member: self.member,
@@ -106,8 +126,13 @@ impl Start {
             bytes: 1024 + texts.map(String::len).sum::<usize>(),
             id: *id,
             setup,
+            script,
+            briefing,
             question: &first_question.text,
             question_id: first_question.id.as_deref(),
+            question_topic: first_question.topic.as_deref(),
+            mark: first_question.mark,
+            writable: self.plan.is_writable(),
         }
     }
 }
@@ -116,18 +141,33 @@ impl Start {
 pub fn started_by(member: Uuid, once: Idempotency) -> Query<Interview> {
     let sql = concat!(
         "with keyed as materialized (select * from interviews where member = $1 and idempotency_key = $2),
-         chosen as (select * from keyed where request_hash = $3)\n",
+         chosen as (select *, false as is_whole from keyed where request_hash = $3)\n",
         include_str!("sql/interviews.sql")
     );
     Query::new(sql).bind(member).bind(once.key).bind(once.request_hash)
 }
 
 pub fn find(member: Uuid, id: Uuid) -> Query<Interview> {
-    with_turns!("id = $2 and member is not distinct from $1").bind(member).bind(id)
+    one(member, id, false)
+}
+
+/// With its script, and the grades that an exam holds back.
+pub fn find_whole(member: Uuid, id: Uuid) -> Query<Interview> {
+    one(member, id, true)
+}
+
+fn one(member: Uuid, id: Uuid, is_whole: bool) -> Query<Interview> {
+    let sql = concat!(
+        "with chosen as (
+            select *, $3::boolean as is_whole from interviews where not deleted and id = $2 and member is not distinct from $1
+        )\n",
+        include_str!("sql/interviews.sql")
+    );
+    Query::new(sql).bind(member).bind(id).bind(is_whole)
 }
 
 /// Reads one interview after another, so that it stops at [`PAGE_BYTES`] without having read any beyond.
-pub fn list(member: Uuid, page: Page) -> Query<Listed> {
+pub fn list(member: Uuid, page: Page, only_active: bool) -> Query<Listed> {
     let sql = concat!(
         "with recursive page (position, interview, count, bytes) as (
             select $2::bigint, null::json, 0::bigint, 0::bigint
@@ -135,8 +175,9 @@ pub fn list(member: Uuid, page: Page) -> Query<Listed> {
             select older.position, whole.interview, page.count + 1, page.bytes + octet_length(whole.interview::text)
             from page, lateral (
                 select * from interviews where member = $1 and not deleted and position < page.position
+                    and (current is not null or not $5)
                 order by position desc limit 1
-            ) older, lateral (with chosen as (select older.*)\n",
+            ) older, lateral (with chosen as (select older.*, false as is_whole)\n",
         include_str!("sql/interviews.sql"),
         "       offset 0 -- Or the JSON is built once for each use.
             ) whole (interview)
@@ -144,11 +185,12 @@ pub fn list(member: Uuid, page: Page) -> Query<Listed> {
         )
         select json_build_object('position', position, 'interview', interview, 'has_older', (
             select true from interviews where member = $1 and not deleted and position < page.position
+                    and (current is not null or not $5)
             order by position desc limit 1
         ) is not null)
         from page where count > 0 order by position desc"
     );
-    Query::new(sql).bind(member).bind(page.cursor).bind(page.limit).bind(PAGE_BYTES)
+    Query::new(sql).bind(member).bind(page.cursor).bind(page.limit).bind(PAGE_BYTES).bind(only_active)
 }
 
 /// The hint that came with a turn's question, if one did.
@@ -160,6 +202,10 @@ pub fn hint(interview: Uuid, n: i32) -> Query<String> {
 
 pub fn progress(member: Uuid) -> Query<Progress> {
     Query::new(include_str!("sql/progress.sql")).bind(member)
+}
+
+pub fn tries(member: Uuid) -> Query<Try> {
+    Query::new(include_str!("sql/tries.sql")).bind(member)
 }
 
 #[derive(Debug, Deserialize)]

@@ -24,6 +24,8 @@ pub struct Definition {
     /// `with` queries that store the effect of each row of `ended` (member, subject, n, version, completed, bytes,
     /// and those fields). They commit with the charge.
     pub effect: &'static str,
+    /// More assignments to the member `m` from that row `e`, each after a comma.
+    pub member_effect: &'static str,
     /// Selects the member, subject, n, version, state and status of each job that it ever had, in that order.
     pub records: &'static str,
     /// Selects a sentence for each flaw in its own records.
@@ -76,7 +78,7 @@ pub struct JobKey {
 
 impl Kind {
     pub fn new(definition: Definition) -> Self {
-        let Definition { name, objection, accept, task, effect_fields, effect, .. } = definition;
+        let Definition { name, objection, accept, task, effect_fields, effect, member_effect, .. } = definition;
         let admit = format!(
             include_str!("sql/jobs/admit.sql"),
             name = name,
@@ -84,8 +86,13 @@ impl Kind {
             accept = accept,
             task = task
         );
-        let commit =
-            format!(include_str!("sql/jobs/commit.sql"), name = name, effect_fields = effect_fields, effect = effect);
+        let commit = format!(
+            include_str!("sql/jobs/commit.sql"),
+            name = name,
+            effect_fields = effect_fields,
+            effect = effect,
+            member_effect = member_effect
+        );
         let take_over = format!(include_str!("sql/jobs/take_over.sql"), name = name, task = task);
         Self { definition, admit, commit, take_over }
     }

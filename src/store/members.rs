@@ -22,7 +22,7 @@ pub struct LedgerEntry {
     #[serde(skip_serializing)]
     pub position: i64,
     pub delta: i64,
-    /// `grant`, `allowance` or `answer`.
+    /// `grant`, `allowance`, `answer`, `remark` or `question`.
     pub reason: String,
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub at: Timestamp,

@@ -3,7 +3,7 @@
 use console::Style;
 
 use super::Screen;
-use super::views::{colour, list};
+use super::views::{self, colour, list};
 use crate::interview::{GradedBy, Interview, Mistake, Turn};
 
 /// What a turn missed is the answer to its follow-up, so that waits, and comes after the follow-up's own grade.
@@ -21,6 +21,16 @@ pub fn show(screen: Screen, interview: &Interview, turn: &Turn) {
         findings(screen, parent, true);
     }
     list(screen, screen.words().strong_answer, Style::new(), "  ", &parent.unwrap_or(turn).notes.strong_answer);
+}
+
+/// The grades that an exam has held back.
+pub fn show_all(screen: Screen, interview: &Interview) {
+    for turn in interview.turns_as_taken() {
+        views::question(screen, interview, turn);
+        verdict(screen, turn);
+        findings(screen, turn, true);
+        list(screen, screen.words().strong_answer, Style::new(), "  ", &turn.notes.strong_answer);
+    }
 }
 
 pub fn verdict(screen: Screen, turn: &Turn) {

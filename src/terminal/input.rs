@@ -8,7 +8,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Config, Editor};
 
 use super::Screen;
-use super::layout::is_fence;
+use crate::markup::is_fence;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -20,6 +20,11 @@ pub enum Command {
     Retake(Option<i32>),
     /// The points made in the question with this number, or else in the last one.
     Tick(Option<i32>, Vec<usize>),
+    /// A clarifying question on the open question.
+    Ask(String),
+    /// A remark on the question with this number, or else on the last one.
+    Why(Option<i32>, String),
+    Write,
     Retry,
     Quit,
     Help,
@@ -105,7 +110,9 @@ impl Entry {
 impl Command {
     /// A mistyped command that stands `alone` brings help, rather than being graded for a token.
     fn parse(line: &str, alone: bool) -> Option<Self> {
-        let line = line.trim().strip_prefix('/')?.to_lowercase();
+        let typed = line.trim().strip_prefix('/')?;
+        let (line, rest) =
+            (typed.to_lowercase(), typed.trim_start().split_once(char::is_whitespace).unwrap_or_default().1.trim());
         match *line.split_whitespace().collect::<Vec<_>>() {
             ["hint"] => Some(Self::Hint),
             ["skip"] => Some(Self::Skip),
@@ -114,6 +121,13 @@ impl Command {
             ["retake"] => Some(Self::Retake(None)),
             ["retake", number] => Some(number.parse().map_or(Self::Help, |number| Self::Retake(Some(number)))),
             ["tick", ..] => Some(Self::tick(&line.trim_start()["tick".len()..]).unwrap_or(Self::Help)),
+            ["ask", _, ..] => Some(Self::Ask(rest.into())),
+            ["why", ..] => {
+                let numbered =
+                    rest.split_once(':').and_then(|(number, text)| Some((number.trim().parse().ok()?, text.trim())));
+                Some(Self::Why(numbered.map(|(number, _)| number), numbered.map_or(rest, |(_, text)| text).into()))
+            }
+            ["write"] => Some(Self::Write),
             ["retry"] => Some(Self::Retry),
             ["quit" | "exit"] => Some(Self::Quit),
             ["help"] => Some(Self::Help),
@@ -186,6 +200,10 @@ mod tests {
         check("/tick 2:", "", Some(Command::Tick(Some(2), vec![])));
         check("/tick", "", Some(Command::Help));
         check("/tick all", "", Some(Command::Help));
+        check("so far\n/Ask  How many Users?", "so far", Some(Command::Ask("How many Users?".into())));
+        check("/why 2: Not B?", "", Some(Command::Why(Some(2), "Not B?".into())));
+        check("/why note: I said so", "", Some(Command::Why(None, "note: I said so".into())));
+        check("/ask", "", Some(Command::Help));
         check("/hnit", "", Some(Command::Help));
         check("/v1/users\n", "/v1/users", None);
     }

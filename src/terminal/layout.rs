@@ -4,17 +4,11 @@ use console::Style;
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
-use crate::markup::{Block, Item, Marks, Span};
+use crate::markup::{Block, Item, Marks, Span, is_fence};
 use crate::text;
 
-const FENCE: &str = "```";
 /// However deep a list goes, its text gets this many columns.
 const NARROWEST: usize = 4;
-
-/// Whether a line opens or closes a block of code.
-pub fn is_fence(line: &str) -> bool {
-    line.trim_start().strip_prefix(FENCE).is_some_and(|rest| !rest.trim_start_matches('`').contains('`'))
-}
 
 /// Text as it was written. Code between fences keeps its lines.
 pub fn plain(text: &str, width: usize) -> Vec<String> {

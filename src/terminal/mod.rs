@@ -9,7 +9,10 @@ mod owner;
 mod refusal;
 mod screen;
 mod sitting;
+mod talk;
 mod views;
+mod waiting;
+mod wish;
 
 use std::io::IsTerminal;
 use std::sync::Arc;
@@ -17,13 +20,13 @@ use std::sync::Arc;
 use anyhow::ensure;
 use url::Url;
 
-pub use self::choose::Wish;
 use self::client::Client;
 use self::input::Input;
 pub use self::owner::Installation;
 use self::refusal::Refusal;
 use self::screen::Screen;
 use self::sitting::Sitting;
+pub use self::wish::Wish;
 use crate::llm;
 use crate::store::members::Member;
 
@@ -46,7 +49,7 @@ pub fn run(wish: &Wish, server: Server) -> anyhow::Result<()> {
     let Member { name, .. } = client.call("GET /v1/me")?;
     screen.note(&(screen.words().signed_in_as)(&name));
     match choose::interview(wish, &client, screen, &mut input)? {
-        Some(interview) => Sitting::new(client, input, interview).run(),
+        Some(interview) => Sitting::new(client, input, interview, wish.write).run(),
         None => Ok(()),
     }
 }

@@ -5,7 +5,6 @@ use serde::Deserialize;
 use super::Screen;
 use crate::choices::Language;
 use crate::error::{Error, JobFailure, Params};
-use crate::interview::Status;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{sentence}")]
@@ -36,9 +35,8 @@ impl Refusal {
     }
 }
 
-pub fn why_it_failed(status: Status, language: Language) -> String {
-    let known = status.error_reason.as_deref().and_then(JobFailure::from_reason);
-    known.map(|failure| failure.say(language)).or(status.error).unwrap_or_default()
+pub fn why_it_failed(reason: Option<&str>, english: String, language: Language) -> String {
+    reason.and_then(JobFailure::from_reason).map_or(english, |failure| failure.say(language))
 }
 
 #[cfg(test)]
@@ -61,11 +59,7 @@ mod tests {
         for (reason, expected) in
             [(Some("model_declined"), "모델이 응답을 거절했습니다."), (Some("newer"), "English"), (None, "English")]
         {
-            let (error, error_reason) = (Some("English".into()), reason.map(Into::into));
-            assert_eq!(
-                why_it_failed(Status { error, error_reason, ..Status::pending(1, 1) }, Language::Korean),
-                expected
-            );
+            assert_eq!(why_it_failed(reason, "English".into(), Language::Korean), expected);
         }
     }
 }

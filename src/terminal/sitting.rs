@@ -1,18 +1,16 @@
 //! One interview, from its open question to its report.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use console::Style;
 
 use super::input::{Command, Entry};
-use super::refusal::{Refusal, why_it_failed};
-use super::{Client, Input, Screen, grade, views};
+use super::refusal::Refusal;
+use super::waiting::{self, Standing};
+use super::{Client, Input, Screen, grade, talk, views};
 use crate::api::bodies::{Hint, NewAnswer, Requirements, Ticks};
-use crate::interview::{AnswerState, Interview, Status};
+use crate::interview::Interview;
 use crate::store::members::Member;
-
-/// Short enough to keep the clock and the place in the queue fresh. A result ends the wait at once.
-const WAIT: Duration = Duration::from_secs(1);
 
 pub struct Sitting {
     client: Client,
@@ -25,15 +23,30 @@ pub struct Sitting {
     /// An answer that was refused or could not be graded.
     ungraded: Option<String>,
     last_closed: Option<i32>,
+    /// Whether to have the model write each question that it may.
+    writes: bool,
+    asked_at: Instant,
 }
 
 impl Sitting {
-    pub fn new(mut client: Client, mut input: Input, interview: Interview) -> Self {
+    pub fn new(mut client: Client, mut input: Input, interview: Interview, writes: bool) -> Self {
         let (screen, path) = (Screen::new(interview.setup.language), format!("/v1/interviews/{}", interview.id));
         // The interview's language may not be the locale's.
         (client.screen, input.screen) = (screen, screen);
-        let last_closed = interview.turns.iter().rev().find(|turn| turn.is_closed()).map(|turn| turn.n);
-        Self { client, input, screen, path, interview, draft: String::new(), ungraded: None, last_closed }
+        let last_closed = interview.turns_as_taken().into_iter().rfind(|turn| turn.is_closed()).map(|turn| turn.n);
+        let asked_at = Instant::now();
+        Self {
+            client,
+            input,
+            screen,
+            path,
+            interview,
+            draft: String::new(),
+            ungraded: None,
+            last_closed,
+            writes,
+            asked_at,
+        }
     }
 
     pub fn run(mut self) -> anyhow::Result<()> {
@@ -64,15 +77,23 @@ impl Sitting {
     /// Shows the open question and takes up its answer if it has one, or shows the report.
     fn arrive(&mut self) -> anyhow::Result<()> {
         (self.draft, self.ungraded) = (String::new(), None);
-        let Some(turn) = self.interview.current.and_then(|n| self.interview.turn(n)) else {
+        let Some(turn) = self.interview.current.and_then(|n| self.interview.turn(n)).cloned() else {
             views::report(self.screen, &self.client.call(&format!("GET {}/report", self.path))?);
             return Ok(());
         };
-        views::question(self.screen, &self.interview, turn);
-        let Some(answer) = turn.answer.clone() else { return Ok(()) };
+        // The stock question stands if this is refused.
+        let written = if self.writes && turn.writable { self.write(turn.n) } else { Ok(()) };
+        self.ask(turn.n);
+        let Some(answer) = turn.answer else { return written };
         self.screen.write("> ", &answer, Style::new());
         self.ungraded = Some(answer);
-        self.follow(self.client.call(&format!("GET {}/answers/{}", self.path, turn.n))?)
+        let path = format!("{}/answers/{}", self.path, turn.n);
+        self.follow(&path, self.client.call(&format!("GET {path}"))?)
+    }
+
+    fn ask(&mut self, n: i32) {
+        self.interview.turn(n).into_iter().for_each(|turn| views::question(self.screen, &self.interview, turn));
+        self.asked_at = Instant::now();
     }
 
     fn read(&mut self) -> anyhow::Result<Entry> {
@@ -85,7 +106,13 @@ impl Sitting {
     fn act(&mut self, Entry { text, command }: Entry) -> anyhow::Result<()> {
         self.draft = if command.is_some() { text.clone() } else { String::new() };
         match (command, self.interview.current, self.ungraded.clone()) {
-            (None, Some(n), _) if !text.is_empty() => self.answer(n, text)?,
+            (None, Some(n), _) if !text.is_empty() => {
+                views::time_taken(self.screen, &self.interview, self.asked_at.elapsed());
+                self.answer(n, text)?;
+            }
+            (Some(Command::Ask(text)), Some(n), _) => talk::remark(&self.client, &self.path, n, text)?,
+            (Some(Command::Why(number, text)), ..) => self.why(number, text)?,
+            (Some(Command::Write), Some(n), _) => self.write(n).map(|()| self.ask(n))?,
             (Some(Command::Retry), Some(n), Some(text)) => self.answer(n, text)?,
             (Some(Command::Hint), Some(n), _) => {
                 let Hint { hint } = self.client.call(&format!("GET {}/turns/{n}/hint", self.path))?;
@@ -101,7 +128,11 @@ impl Sitting {
             }
             (Some(Command::Skip), Some(n), _) => self.change(&format!("POST {}/turns/{n}/skip", self.path))?,
             (Some(Command::End), Some(_), _) => {
-                self.interview = self.client.call(&format!("POST {}/end", self.path))?
+                let was_held = self.interview.held;
+                self.interview = self.client.call(&format!("POST {}/end", self.path))?;
+                if was_held {
+                    grade::show_all(self.screen, &self.interview);
+                }
             }
             (Some(Command::Retake(number)), ..) => self.retake(number)?,
             (Some(Command::Tick(number, made)), ..) => self.tick(number, made)?,
@@ -113,29 +144,32 @@ impl Sitting {
 
     fn answer(&mut self, n: i32, text: String) -> anyhow::Result<()> {
         self.ungraded = Some(text.clone());
-        self.follow(self.client.send(&format!("PUT {}/answers/{n}", self.path), &NewAnswer { text })?)
+        let path = format!("{}/answers/{n}", self.path);
+        self.follow(&path, self.client.send(&format!("PUT {path}"), &NewAnswer { text })?)
     }
 
-    fn follow(&mut self, mut status: Status) -> anyhow::Result<()> {
-        let (screen, mut activity) = (self.screen, self.screen.activity());
-        while status.state == AnswerState::Pending {
-            activity.show(&match status.queue_position {
-                Some(place) => (screen.words().queued)(place),
-                None => screen.words().grading.into(),
-            });
-            let asked = Instant::now();
-            status = self.client.call(&format!("GET {}/answers/{}?wait={}", self.path, status.n, WAIT.as_secs()))?;
-            // A server that is full or stopping answers without waiting.
-            if status.state == AnswerState::Pending && asked.elapsed() < WAIT / 2 {
-                std::thread::sleep(WAIT);
-            }
-        }
-        drop(activity);
-        if status.state == AnswerState::Completed {
+    /// `status` is that of the answer at `path`.
+    fn follow(&mut self, path: &str, status: Standing) -> anyhow::Result<()> {
+        let Some(cause) = waiting::wait(&self.client, path, status, self.screen.words().grading)? else {
             return self.change(&format!("GET {}", self.path));
+        };
+        self.screen.warn(self.screen.words().grading_failed);
+        self.explain(&cause);
+        Ok(())
+    }
+
+    fn why(&mut self, number: Option<i32>, text: String) -> anyhow::Result<()> {
+        let Some(n) = self.closed_turn(number) else {
+            self.screen.warn(self.screen.words().nothing_to_ask_about);
+            return Ok(());
+        };
+        talk::remark(&self.client, &self.path, n, if text.is_empty() { self.screen.words().why.into() } else { text })
+    }
+
+    fn write(&mut self, n: i32) -> anyhow::Result<()> {
+        if talk::write(&self.client, &self.path, n)? {
+            self.interview = self.client.call(&format!("GET {}", self.path))?;
         }
-        screen.warn(screen.words().grading_failed);
-        self.explain(&why_it_failed(status, screen.language));
         Ok(())
     }
 
@@ -160,15 +194,25 @@ impl Sitting {
     /// The latest try at the question with this number, or else the turn that closed last.
     fn closed_turn(&self, number: Option<i32>) -> Option<i32> {
         let Some(number) = number else { return self.last_closed };
-        self.interview.turns.iter().rev().find(|turn| turn.is_closed() && turn.number == number).map(|turn| turn.n)
+        self.interview
+            .turns_as_taken()
+            .into_iter()
+            .rfind(|turn| turn.is_closed() && turn.number == number)
+            .map(|turn| turn.n)
     }
 
     /// Takes the interview from a request, and shows the grade if the open question has closed.
     fn change(&mut self, route: &str) -> anyhow::Result<()> {
-        let was_open = self.interview.current;
+        let (was_open, was_held) = (self.interview.current, self.interview.held);
         self.interview = self.client.call(route)?;
-        if let Some(turn) = was_open.and_then(|n| self.interview.turn(n)).filter(|turn| turn.is_closed()) {
-            grade::show(self.screen, &self.interview, turn);
+        let closed =
+            was_open.and_then(|n| self.interview.turn(n)).filter(|turn| turn.is_closed() && !turn.is_cancelled());
+        if let Some(turn) = closed {
+            match (was_held, self.interview.held) {
+                (_, true) => self.screen.note(self.screen.words().held),
+                (true, false) => grade::show_all(self.screen, &self.interview),
+                (false, false) => grade::show(self.screen, &self.interview, turn),
+            }
             self.last_closed = Some(turn.n);
         }
         Ok(())

@@ -1,8 +1,10 @@
 //! How questions and reports read in the terminal.
 
+use std::time::Duration;
+
 use console::Style;
 
-use super::Screen;
+use super::{Screen, talk};
 use crate::choices::Rank;
 use crate::error::Error;
 use crate::interview::{Interview, Report, Turn};
@@ -10,9 +12,9 @@ use crate::store::members::Member;
 
 pub fn opening(screen: Screen, interview: &Interview, member: &Member) {
     let tokens = member.tokens;
-    screen.heading(&interview.setup.topic_name, Style::new());
+    screen.heading(interview.setup.name(), Style::new());
     screen.note(&(screen.words().how_to_answer)(tokens));
-    screen.note("/hint  /skip  /retake  /tick  /end  /quit  /help");
+    screen.note("/hint  /ask  /why  /skip  /retake  /tick  /end  /quit  /help");
     if tokens < 1 {
         screen.warn(&if member.owner { Error::OwnerHasNoTokens } else { Error::NoTokens }.say(screen.language));
     }
@@ -24,6 +26,9 @@ pub fn help(screen: Screen) {
     let commands = [
         ("/hint", words.hint_help),
         ("/requirements", words.requirements_help),
+        ("/ask TEXT", words.ask_help),
+        ("/why [Q:] TEXT", words.why_help),
+        ("/write", words.write_help),
         ("/skip", words.skip_help),
         ("/retake [N]", words.retake_help),
         ("/tick Q: 1 3", words.tick_help),
@@ -32,13 +37,33 @@ pub fn help(screen: Screen) {
         ("/quit", words.quit_help),
     ];
     for (command, effect) in commands {
-        screen.write(&format!("  {command:15}"), effect, Style::new());
+        screen.write(&format!("  {command:16}"), effect, Style::new());
     }
 }
 
 pub fn question(screen: Screen, interview: &Interview, turn: &Turn) {
     screen.heading(&format!("── {} ──", title(screen, interview, turn)), Style::new().cyan());
     screen.render("", &turn.question, Style::new().bold());
+    for remark in interview.remarks.iter().filter(|remark| remark.turn == turn.n && remark.reply.is_some()) {
+        screen.write("/ask ", remark.text.as_deref().unwrap_or_default(), Style::new());
+        talk::reply(screen, remark);
+    }
+    if turn.writable {
+        screen.note(&format!("/write: {}", screen.words().write_help));
+    }
+    if let Some(seconds) = interview.setup.answer_seconds.filter(|_| !turn.is_closed()) {
+        screen.note(&(screen.words().time_allowed)(&clock(seconds as u64)));
+    }
+}
+
+pub fn time_taken(screen: Screen, interview: &Interview, taken: Duration) {
+    let Some(allowed) = interview.setup.answer_seconds else { return };
+    let sentence = (screen.words().time_taken)(&clock(taken.as_secs()), &clock(allowed as u64));
+    if taken.as_secs() > allowed as u64 { screen.warn(&sentence) } else { screen.note(&sentence) }
+}
+
+fn clock(seconds: u64) -> String {
+    format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
 pub fn report(screen: Screen, Report { interview, graded, skipped, to_study, to_retake, parts, .. }: &Report) {

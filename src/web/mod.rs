@@ -20,11 +20,12 @@ const FILES: &[(&str, &[u8])] = files! {
     "/index.html" "/icon.svg"
     "/styles/base.css" "/styles/controls.css" "/styles/views.css"
     "/main.js" "/api.js" "/checks.js" "/controls.js" "/dom.js" "/drafts.js" "/editor.js" "/markup.js"
-    "/problem.js" "/prose.js" "/request.js" "/session.js"
+    "/problem.js" "/prose.js" "/request.js" "/session.js" "/storage.js" "/waiting.js"
     "/words/index.js" "/words/en.js" "/words/ko.js"
     "/views/account.js" "/views/chart.js" "/views/composer.js" "/views/entry.js" "/views/frame.js"
     "/views/history.js" "/views/home.js" "/views/interview.js" "/views/link.js" "/views/parts.js"
     "/views/findings.js" "/views/progress.js" "/views/report.js" "/views/setup.js" "/views/turn.js"
+    "/views/documents.js" "/views/options.js" "/views/talk.js" "/views/timer.js"
 };
 
 /// A module rather than JSON, so that the page has it before any request can fail.

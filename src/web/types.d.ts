@@ -32,6 +32,8 @@ interface Turn {
   number: number;
   question: string;
   question_id: string | null;
+  writable: boolean;
+  closed_at: string | null;
   answer: string | null;
   state: AnswerState | null;
   rank: Rank | null;
@@ -59,7 +61,15 @@ interface Interview {
   id: string;
   topic: string;
   topic_name: string;
+  title: string | null;
   kind: RoundKind;
+  answer_seconds: number | null;
+  exam: boolean;
+  held: boolean;
+  in_order: boolean;
+  review: boolean;
+  remarks: Aside[];
+  writings: Aside[];
   resume: string | null;
   job_description: string | null;
   questions: number;
@@ -85,7 +95,20 @@ interface Status {
   queue_position: number | null;
 }
 
+interface Aside extends Status {
+  n: number;
+  turn: number;
+  text: string | null;
+  reply: string | null;
+}
+
+interface Review {
+  due: number;
+  questions: { topic_name: string; question: string; due_at: string }[];
+}
+
 interface InterviewReport {
+  model: boolean;
   interview: Interview;
   graded: number;
   skipped: number;
@@ -113,12 +136,13 @@ interface Span {
 
 interface Progress {
   history: { id: string; topic_name: string; started_at: string; average: number }[];
-  topics: { topic: string; topic_name: string; interviews: number; graded: number; average: number }[];
-  practise_next: { topic: string | null; custom_topic: string | null } | null;
+  topics: { topic_name: string; interviews: number; recent_interviews: number; recent_graded: number; average: number }[];
+  practise_next: object | null;
+  weakest: string | null;
 }
 
 interface Ledger {
-  entries: { delta: number; reason: "grant" | "allowance" | "answer"; at: string }[];
+  entries: { delta: number; reason: "grant" | "allowance" | "answer" | "remark" | "question"; at: string }[];
 }
 
 /**
@@ -129,4 +153,5 @@ interface View {
   title: string;
   content: Child[];
   focus?: HTMLElement | null;
+  scroll?: number;
 }

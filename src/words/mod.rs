@@ -26,15 +26,16 @@ pub struct Words {
 
 /// What stands in for the bank and the model.
 pub struct Interview {
-    /// `{}` stands for the topic. Stored turns are matched by their text, so a reworded one may be asked again.
-    pub own_topic_questions: [&'static str; 8],
-    pub resume_questions: [&'static str; 8],
+    /// `{}` stands for the topic. There are as many as an interview has questions, and members' memories know each by its place.
+    pub own_topic_questions: [&'static str; 20],
+    pub resume_questions: [&'static str; 20],
     pub hint: &'static str,
     pub nothing_graded: &'static str,
     pub nothing_judged: &'static str,
     pub ticked: fn(made: usize, all: usize) -> String,
     pub tally: fn(list: &str, overall: Rank) -> String,
     pub resume_topic: &'static str,
+    pub review: &'static str,
 }
 
 /// The feedback of the local and the terms grader.
@@ -55,6 +56,11 @@ pub struct Grade {
 /// The headings of an interview as a Markdown file.
 pub struct Export {
     pub score: &'static str,
+    pub grade: &'static str,
+    pub parts: &'static str,
+    pub to_study: &'static str,
+    pub remark: &'static str,
+    pub reply: &'static str,
     pub summary: &'static str,
     pub resume: &'static str,
     pub job_description: &'static str,
@@ -91,11 +97,15 @@ pub struct Terminal {
     pub not_listed: &'static str,
     pub resume_interview: &'static str,
     pub weakest_topic: &'static str,
+    pub review_due: fn(count: usize) -> String,
 
     pub how_to_answer: fn(tokens: i64) -> String,
     pub help: &'static str,
     pub hint_help: &'static str,
     pub requirements_help: &'static str,
+    pub ask_help: &'static str,
+    pub why_help: &'static str,
+    pub write_help: &'static str,
     pub no_requirements: &'static str,
     pub skip_help: &'static str,
     pub retake_help: &'static str,
@@ -107,6 +117,15 @@ pub struct Terminal {
     pub follow_up: fn(number: i32, all: i32) -> String,
     pub question_retaken: fn(number: i32) -> String,
     pub hint_lead: &'static str,
+    pub reply_lead: &'static str,
+    pub why: &'static str,
+    pub replying: &'static str,
+    pub writing: &'static str,
+    pub cost_nothing: &'static str,
+    pub nothing_to_ask_about: &'static str,
+    pub held: &'static str,
+    pub time_allowed: fn(time: &str) -> String,
+    pub time_taken: fn(taken: &str, allowed: &str) -> String,
     pub queued: fn(place: u32) -> String,
     pub grading: &'static str,
     pub grading_failed: &'static str,

@@ -59,7 +59,7 @@ test("the Korean page refuses forms and files in Korean", async () => {
   for (const [typedName, password, refusal] of [
     ["", "", "이름에 내용이 없습니다."],
     ["지수", "short", "비밀번호는 8자 이상 256자 이하여야 합니다."],
-    [name, "battery staple", "다른 회원이 쓰는 이름입니다."],
+    [name, "battery staple", "다른 회원이 쓰는 이름입니다. 다른 이름을 고르거나, 본인이라면 로그인하세요."],
   ]) {
     await guest.getByLabel("이름").fill(typedName);
     await guest.getByLabel("비밀번호").fill(password);

@@ -27,6 +27,10 @@ text = "SIGKILL cannot be caught."
 terms = ["caught", "catch"]
 follow_up = "What can a process do about SIGKILL?"
 misconceptions = ["A handler can catch SIGKILL."]
+
+[[question]]
+text = "What does SIGHUP mean?"
+strong_answer = "The terminal has gone. Daemons reload on it."
 `,
 );
 const models = process.env.VIVA_MODELS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "viva/models");
@@ -34,7 +38,12 @@ const rig = new Rig({ offline: true, flags: ["--models", models, "--questions", 
 
 test("a false sentence is quoted, its correction waits for the follow-up, and ticks overrule the grade", async () => {
   const { page } = await rig.join();
+  // One of two visits opens with this question, since unseen ones come first.
   await start(page, 3, "Signals");
+  if ((await page.locator(".question").innerText()).includes("SIGHUP")) {
+    await link(page, "Practise").click();
+    await start(page, 3, "Signals");
+  }
   const turn = await answer(page, "SIGTERM can be handled. A handler can catch SIGKILL.");
   await see(page, "Question 2 of 3, a follow-up");
   assert.match(await turn.innerText(), /This is wrong\s+A handler can catch SIGKILL\./);

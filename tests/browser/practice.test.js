@@ -54,6 +54,7 @@ test("markup in an answer, a topic and a verdict stays text, and code is shown a
   model.verdict = { rank: "D", strengths: [markup], gaps: [markup], ...Object.fromEntries(fields.map((name) => [name, markup])) };
   await page.getByLabel("Own topic").check();
   await page.getByRole("textbox", { name: "Topic" }).fill(markup);
+  await page.getByLabel("for 1 token each").uncheck();
   await page.getByLabel("Questions").fill("2");
   await button(page, "Start").click();
   const turn = await answer(page, `${markup} and \`a < b\`\n\`\`\`html\n  <script>x</script>\n\n\`\`\``);
@@ -228,6 +229,7 @@ test("a résumé as PDF and a job description as text reach the model", async ()
   await page.getByLabel("Own topic").check();
   await page.reload();
   await page.getByLabel("Résumé and job").check();
+  await page.getByLabel("for 1 token each").uncheck();
   await page.getByLabel("Questions").fill("1");
   await button(page, "Start").click();
   await answer(page, "The billing service.");

@@ -29,6 +29,7 @@ test("the box for code indents, lets the keyboard leave, and its text is shown a
   await page.getByLabel("Résumé and job", { exact: true }).check();
   await page.getByRole("textbox", { name: "Job description" }).fill("Backend developer");
   await page.getByLabel("Ask about").selectOption("coding");
+  await page.getByLabel("for 1 token each").uncheck();
   await button(page, "Start").click();
   await see(page, "Your code is read, and never run.");
   await answerBox(page).focus();

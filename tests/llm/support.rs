@@ -60,7 +60,7 @@ pub fn local() -> Wire {
 pub fn grade(answer: &str, content: &str) -> Result<Verdict, String> {
     static BANK: LazyLock<Bank> = LazyLock::new(|| Bank::load(&[]).unwrap());
     static GRADER: LazyLock<ModelGrader> = LazyLock::new(|| ModelGrader::new(client("openai", "http://127.0.0.1", "")));
-    let interview = NewInterview { topic: Some("databases".into()), questions: 2, ..Default::default() };
+    let interview = NewInterview { topic: Some("databases".into()), questions: Some(2), ..Default::default() };
     let case = Case::first(interview.plan(uuid::Uuid::nil(), &BANK, true).unwrap(), answer);
     let body = json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}).to_string();
     let outcome = GRADER.start(&case, &BANK).unwrap().decode(200, &Default::default(), body.as_bytes());

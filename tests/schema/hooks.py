@@ -13,6 +13,7 @@ SERVER = os.environ["SERVER"]
 ADMIN = {"Authorization": f"Bearer {os.environ['ADMIN_KEY']}"}
 PASSWORD = "a long enough password"
 ANSWER = {"text": "An index trades slower writes for faster reads."}
+REMARK = {"turn": 1, "text": "Why?"}
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 session = requests.Session()
@@ -39,10 +40,20 @@ def new_interview(member):
     return interview
 
 
+def with_asides(member):
+    """Its first question is a stock one, and has had a remark."""
+    interview = send("POST", "/v1/interviews", member, {"custom_topic": "Queues", "questions": 2})["id"]
+    send("PUT", f"/v1/interviews/{interview}/remarks/1", member, REMARK)
+    send("GET", f"/v1/interviews/{interview}/remarks/1?wait=50", member)
+    return interview
+
+
 def valid_body(label):
     """For the operations whose valid bodies no schema can describe."""
     if label == "POST /v1/interviews":
         return {"topic": "databases", "questions": 2}
+    if "/remarks/" in label:
+        return REMARK
     if label.endswith("/points"):
         return {"made": [1]}
     if label == "PUT /v1/me/password":
@@ -80,6 +91,11 @@ def before_call(_context, case, _kwargs):
         return
     if UUID.fullmatch(str(parameters.get("id"))):
         parameters["id"] = member_id if is_admin else READ_INTERVIEW if reads else new_interview(member)
+        if "/remarks/" in path or "/questions/" in path:
+            parameters["id"] = with_asides(member)
+            if reads and "/questions/" in path:
+                send("PUT", f"/v1/interviews/{parameters['id']}/questions/1", member)
+                send("GET", f"/v1/interviews/{parameters['id']}/questions/1?wait=50", member)
         if is_stream:
             # A stream ends only with its interview.
             url = f"{SERVER}/v1/interviews/{parameters['id']}"

@@ -37,7 +37,10 @@ fn progress_names_the_weakest_topic_that_one_request_can_start() {
     let cluster = Cluster::start();
     let node = cluster.node(&[]);
     let member = node.member(9);
-    assert_eq!(member.get("/v1/me/progress").expect(200), json!({"history": [], "topics": [], "practise_next": null}));
+    assert_eq!(
+        member.get("/v1/me/progress").expect(200),
+        json!({"history": [], "topics": [], "practise_next": null, "weakest": null})
+    );
     member.start(1);
     for (rank, body) in [
         ("A", json!({"topic": "databases", "questions": 1})),
@@ -55,6 +58,9 @@ fn progress_names_the_weakest_topic_that_one_request_can_start() {
     assert_eq!(column(&progress["history"], "average"), json!([20.0, -20.0, 0.0, -10.0, 0.0]));
     assert_eq!(column(&progress["topics"], "average"), json!([-20.0, -5.0, 10.0]));
     let next = member.post("/v1/interviews", progress["practise_next"].clone()).expect(201);
+    assert_eq!((&next["topic"], next["resume"].is_string()), (&json!("resume"), true));
+    member.delete(&format!("/v1/interviews/{}", progress["history"][1]["id"].as_str().unwrap())).expect(204);
+    let next = member.post("/v1/interviews", member.get("/v1/me/progress").json["practise_next"].clone()).expect(201);
     assert_eq!([&next["topic_name"], &next["level"], &next["language"]], ["kafka", "mid", "ko"]);
     let offline = cluster.offline_node(&[]);
     assert_eq!(member.at(&offline).get("/v1/me/progress").json["practise_next"]["topic"], "databases");
@@ -81,7 +87,7 @@ fn an_export_has_every_interview_and_its_markdown_keeps_text_as_text() {
         "# Databases\n",
         "## Question 1: B\n",
         "\n\\# \\<b\\>한글\\</b\\> !\\[x\\](y)\n",
-        "\n````text\n```\n## Question 9: A\n```\n````\n",
+        "**Answer**\n\n```\n## Question 9: A\n```\n",
         "- No example\n",
         "## Question 3: not graded\n",
     ] {
@@ -155,5 +161,5 @@ fn a_retake_does_not_count_as_a_question_in_a_status_or_an_export() {
     assert_eq!(column(&member.get(&interview).json["turns"], "number"), json!([1, 2, 1, 3]));
     let file = member.get(&format!("{interview}/export?format=markdown")).text;
     let headings: Vec<_> = file.lines().filter_map(|line| line.strip_prefix("## Question ")).collect();
-    assert_eq!(headings, ["1: B", "2: B", "1 (retake): B", "3: not graded"]);
+    assert_eq!(headings, ["1: B", "1 (retake): B", "2: B", "3: not graded"]);
 }

@@ -30,6 +30,7 @@ static ECHO: LazyLock<Kind> = LazyLock::new(|| {
                 state = case when completed then 'completed' else 'failed' end
             from ended e where o.n = e.n
         )",
+        member_effect: "",
         records: "select member, subject, n, version, state, json_build_object('said', said) as status from echoes",
         faults: "select 'an echo is silent' from echoes where said = ''",
         erase: "delete from echoes where subject = $1 returning to_json(n)",

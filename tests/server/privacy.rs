@@ -32,7 +32,7 @@ fn only_the_listed_routes_are_open_and_each_other_needs_its_own_kind_of_key() {
             client.send(&method, &path, b"{}").unwrap().refused(401, "unauthorized");
         }
     }
-    assert_eq!(open, ["/healthz", "/openapi.json", "/readyz", "/v1/members", "/v1/session"]);
+    assert_eq!(open, ["/healthz", "/openapi.json", "/readyz", "/v1/links/check", "/v1/members", "/v1/session"]);
     assert_eq!(cluster.dump(), before);
 }
 
@@ -53,7 +53,11 @@ fn another_members_interview_is_not_found_on_any_route() {
         for n in ["1", "2"] {
             let ask = |interview: &str| {
                 let path = path.replace("/v1/interviews/{id}", interview).replace("{n}", n) + "?wait=20";
-                let body = if path.contains("/points") { r#"{"made": [1]}"# } else { r#"{"text": "mine"}"# };
+                let body = match () {
+                    () if path.contains("/points") => r#"{"made": [1]}"#,
+                    () if path.contains("/remarks") => r#"{"turn": 1, "text": "mine"}"#,
+                    () => r#"{"text": "mine"}"#,
+                };
                 other.send(&method, &path, body.as_bytes()).unwrap().refused(404, "not_found")
             };
             assert_eq!(ask(&interview), ask(&format!("/v1/interviews/{}", uuid::Uuid::new_v4())));

@@ -28,6 +28,9 @@ fn case(interview: &Interview, n: i32, answer: &str) -> Case {
         number: turn.number,
         question: turn.question.clone(),
         question_id: turn.question_id.clone(),
+        topic: turn.topic.clone(),
+        is_held: interview.held,
+        conversation: Vec::new(),
         answer: answer.into(),
         is_retake: turn.retake_of.is_some(),
         others: interview.turns.iter().filter(|other| other.n != n).map(Into::into).collect(),
@@ -65,6 +68,7 @@ fn answer(interview: &mut Interview, n: i32, text: &str) {
         number: case.number + 1,
         question,
         retake_of: None,
+        writable: false,
     });
     apply(interview, Step { current, new_turn, summary: verdict.summary, ..Step::default() });
 }
@@ -85,7 +89,7 @@ proptest! {
         moves in vec((0..20, 1..12, "\\PC{1,40}"), 0..50),
     ) {
         let topic = BANK.topics().nth(topic).map(|(id, _)| id.clone());
-        let mut interview = start(NewInterview { topic, questions, ..Default::default() }, seed);
+        let mut interview = start(NewInterview { topic, questions: Some(questions), ..Default::default() }, seed);
         let mut ended = false;
         for (kind, n, text) in moves {
             let current = interview.current.unwrap_or(n);
@@ -124,7 +128,7 @@ proptest! {
         earlier in vec("[a-z가-힣 ]{1,600}", 0..8),
         text in "[a-z가-힣🙂\"{}\u{1}\n ]{1,900}",
     ) {
-        let mut interview = start(NewInterview { resume: Some(resume.repeat(repeats)), questions: 20, ..Default::default() }, 0);
+        let mut interview = start(NewInterview { resume: Some(resume.repeat(repeats)), questions: Some(20), ..Default::default() }, 0);
         let bare = Case { setup: viva::interview::Setup { resume: None, ..interview.setup.clone() }, ..case(&interview, 1, &text) };
         interview.turns.extend(earlier.into_iter().zip(2..).map(|(answer, n)| {
             Turn { n, question: "Why?".into(), answer: Some(answer), rank: "C".parse().ok(), ..Turn::default() }
@@ -160,7 +164,7 @@ proptest! {
         match Bank::load(&[("git.toml".into(), file)]) {
             Err(error) => prop_assert!(error.to_string().contains("git.toml")),
             Ok(bank) => {
-                let request = NewInterview { topic: Some("git".into()), questions: 2, ..Default::default() };
+                let request = NewInterview { topic: Some("git".into()), questions: Some(2), ..Default::default() };
                 let case = Case::first(request.plan(Uuid::nil(), &bank, false).unwrap(), &noise);
                 prop_assert!(terms::grade(&case, &bank).unwrap().next_question.is_some());
             }

@@ -67,13 +67,13 @@ fn only_points_that_exist_can_be_ticked_and_a_refusal_changes_nothing() {
     let (node, hosted) = (offline(&cluster), cluster.node(&[]));
     let member = node.member(3);
     let reason = |reply: Reply, status| reply.expect(status)["reason"].clone();
-    let interview = member.start_with(json!({"topic": "git", "questions": 3}));
+    let interview = member.start_with(json!({"topic": "databases", "questions": 3}));
     assert_eq!(reason(tick(&member, &interview, 1, json!([1])), 409), "nothing_to_tick");
     member.turn(&interview, 1, "It downloads commits.");
     let before = member.get(&interview).json;
 
-    for made in [json!([0]), json!([1, 4])] {
-        assert!(tick(&member, &interview, 1, made).refused(400, "invalid_request").contains("from 1 to 3"));
+    for made in [json!([0]), json!([1, 9])] {
+        assert!(tick(&member, &interview, 1, made).refused(400, "invalid_request").contains("numbered from 1 to"));
     }
     tick(&member, &interview, 1, json!([-1])).refused(400, "invalid_request");
     tick(&member, &interview, 9, json!([1])).refused(404, "not_found");
@@ -97,4 +97,14 @@ fn a_point_that_is_made_in_its_follow_up_is_not_left_to_study() {
     member.turn(&interview, 2, "banana");
     tick(&member, &interview, 2, json!([1])).expect(200);
     assert_eq!(member.get(&format!("{interview}/report")).json["to_study"], json!(missed[1..]));
+}
+
+#[test]
+fn without_a_model_an_interview_is_no_longer_than_its_topic() {
+    let cluster = Cluster::start();
+    let node = offline(&cluster);
+    let member = node.member(2);
+    let interview = member.start_with(json!({"topic": "git", "questions": 20}));
+    assert_eq!(member.get(&interview).json["questions"], 1);
+    assert!(member.turn(&interview, 1, "It downloads commits.")["next_question"].is_null());
 }

@@ -217,3 +217,35 @@ fn a_design_round_gives_its_requirements_and_ends_with_a_grade_for_each_part() {
     run.expect("Question 1 of 4").send("/requirements\n").expect("  • ").send("How many users?\n\n");
     run.expect("Question 2 of 4").send("/end\n").expect("B Requirements").expect("- Estimates").succeed();
 }
+
+#[test]
+fn remarks_and_written_questions_say_their_price_and_keep_the_draft() {
+    let hosted = Hosted::start("9");
+    let mut run = Run::piped(hosted.practice(&["Kafka", "-n", "3", "--write"]));
+    run.expect("for one token").expect("Written 1?");
+    run.send("So far\n/ask Which version?\n").expect("Interviewer: About: Which version?");
+    run.send("and more\n\n").expect("Grade B").expect("Question 2 of 3");
+    run.send("/why\n").expect("About: Why did I get this grade?");
+    run.send("/write\n").expect("only an opening question");
+    run.send("/skip\n").expect("Written 3?").succeed();
+    assert_eq!(
+        (hosted.answers(), hosted.cluster.value("select tokens from members")),
+        (json!(["So far\nand more"]), json!(4))
+    );
+}
+
+#[test]
+fn a_timed_exam_of_mixed_topics_holds_its_grades_and_its_misses_are_offered_when_due() {
+    let hosted = Hosted::start("9");
+    let mut run = Run::piped(hosted.practice(&["security, Databases", "-n", "2", "--exam", "--time", "90s"]));
+    let output = run.expect("Databases, Security").expect("You have 1:30").send("First\n\n/skip\n\n").succeed();
+    let (during, after) = output.split_once("Question 2 of 2").unwrap();
+    assert!(during.contains("of 1:30") && !during.contains("Grade B") && after.contains("On: First"), "{output}");
+
+    hosted.cluster.sql().batch_execute("update turns set closed_at = closed_at - interval '2 days'").unwrap();
+    Run::piped(hosted.practice(&[]))
+        .expect("1  Review what you missed: 1 due")
+        .send("\n")
+        .expect("Question 1 of 1")
+        .succeed();
+}

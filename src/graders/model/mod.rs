@@ -1,9 +1,11 @@
-//! Grading by a hosted model.
+//! Grading, and the rest of what a hosted model does in an interview.
 
+mod asides;
 mod meters;
 pub mod prompt;
 mod quote;
 mod rank;
+mod record;
 mod reply;
 mod schema;
 mod text;
@@ -16,8 +18,10 @@ pub use meters::Meters;
 use crate::bank::Bank;
 use crate::error::JobFailure;
 use crate::interview::{Case, Verdict};
+use crate::llm::reading::{Candidates, Doubt};
 use crate::llm::wire::Call;
 use crate::llm::{Client, Failure};
+use crate::prompt::Prompt;
 
 /// Shared by all threads. `Display` names the provider, model and URL, without secrets.
 pub struct ModelGrader {
@@ -41,26 +45,37 @@ impl ModelGrader {
 
     /// Blocks for one call, which asks once more if the verdict is in doubt.
     pub fn grade(&self, case: &Case, bank: &Bank) -> Result<Verdict, NoVerdict> {
-        let started = Instant::now();
-        let mut call = self.start(case, bank)?;
-        let outcome = self.client.run(&mut call);
-        self.finish(&call, outcome, started)
+        self.run(self.start(case, bank)?)
     }
 
     /// With [`finish`](Self::finish), the part of [`grade`](Self::grade) that does no IO, for another HTTP client.
     pub fn start<'a>(&'a self, case: &'a Case, bank: &'a Bank) -> Result<Call<'a, Verdict>, NoVerdict> {
-        let prompt = prompt::build(case, bank, self.client.prompt_budget()).ok_or(NoVerdict::TooLong)?;
+        let prompt = prompt::build(case, bank, self.budget()).ok_or(NoVerdict::TooLong)?;
         Ok(self.client.wire().call_for(prompt, |candidates| reply::read(candidates, case, bank)))
     }
 
-    pub fn finish(
-        &self,
-        call: &Call<Verdict>,
-        outcome: Result<Verdict, Failure>,
-        started: Instant,
-    ) -> Result<Verdict, NoVerdict> {
+    pub fn finish<T>(&self, call: &Call<T>, outcome: Result<T, Failure>, started: Instant) -> Result<T, NoVerdict> {
         self.meters.record(started.elapsed(), call.usage(), outcome.as_ref().err().map(|failure| failure.cause));
         outcome.map_err(NoVerdict::Failed)
+    }
+
+    /// `prompt` is `None` if it did not fit.
+    fn ask<T>(
+        &self,
+        prompt: Option<Prompt>,
+        read: impl Fn(Candidates) -> Result<T, Doubt> + Send + Sync,
+    ) -> Result<T, NoVerdict> {
+        self.run(self.client.wire().call_for(prompt.ok_or(NoVerdict::TooLong)?, read))
+    }
+
+    fn run<T>(&self, mut call: Call<T>) -> Result<T, NoVerdict> {
+        let started = Instant::now();
+        let outcome = self.client.run(&mut call);
+        self.finish(&call, outcome, started)
+    }
+
+    fn budget(&self) -> Option<usize> {
+        self.client.prompt_budget()
     }
 }
 

@@ -6,7 +6,7 @@ use super::quote::Quotable;
 use super::rank;
 use super::schema::{MISTAKE, RANK_NAMES};
 use super::text::{items, prose};
-use crate::bank::{Bank, NewQuestion, Source};
+use crate::bank::{Bank, NewQuestion};
 use crate::choices::Rank;
 use crate::interview::{Case, GradedBy, Mistake, Next, Notes, Verdict};
 use crate::llm::reading::{Candidates, Doubt, Fields, only};
@@ -42,15 +42,15 @@ pub fn read(candidates: Candidates, case: &Case, bank: &Bank) -> Result<Verdict,
         summary: None,
     };
     match case.next() {
+        Next::Ask(_) if case.is_next_from_bank(bank) => verdict.next_question = Some(case.banks_question(bank)),
         Next::Ask(_) => {
-            let paced = (!case.setup.round().stages.is_empty()).then(|| case.banks_question(bank));
-            if paced.is_some() && case.source(bank).and_then(Source::next_stage).is_none() {
-                // A new problem comes from the bank, which has its requirements and examples.
-                return Ok(Verdict { next_question: paced, ..verdict });
-            }
-            let question = text("next_question").ok_or("`next_question` is missing or blank")?;
+            let stage =
+                if case.setup.round().stages.is_empty() { NewQuestion::default() } else { case.banks_question(bank) };
+            let wording = text("next_question").ok_or("`next_question` is missing or blank")?;
+            let written = NewQuestion { text: wording, hint: text("next_question_hint"), ..stage };
+            // The grade is sound, and paid for, so the bank steps in rather than the model being asked again.
             verdict.next_question =
-                Some(NewQuestion { text: question, hint: text("next_question_hint"), ..paced.unwrap_or_default() });
+                Some(if written.repeats(&case.asked()) { case.banks_question(bank) } else { written });
         }
         Next::Finish => verdict.summary = Some(text("summary").unwrap_or_else(|| case.tally(Some(rank)))),
         Next::Resume(..) => {}

@@ -1,27 +1,35 @@
-//! An interview as a Markdown document, in which people's and models' text stays text.
+//! An interview as a Markdown document, with the numbers, the order and the report of the page.
 
 use std::fmt::{self, Display, Formatter};
 
+use super::Report;
+use crate::choices::{Rank, RoundKind};
 use crate::interview::{Interview, Mistake, Turn};
-use crate::{text, words};
+use crate::markup::write::{as_parsed, as_typed, fenced, inline};
+use crate::words;
 
-pub struct Markdown<'a>(pub &'a Interview);
+pub struct Markdown<'a>(pub &'a Report);
 
 impl Display for Markdown<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Interview { setup, score, summary, started_at, turns, .. } = self.0;
+        let Report { interview, to_study, parts, .. } = self.0;
+        let Interview { setup, score, average, summary, started_at, .. } = interview;
         let words = &words::of(setup.language).export;
-        writeln!(f, "# {}\n", inline(&setup.topic_name))?;
+        writeln!(f, "# {}\n", inline(setup.name()))?;
         let level = setup.level.map(|level| format!(" · {level}")).unwrap_or_default();
-        writeln!(f, "{}{level} · {} {score:+}\n", started_at.strftime("%F %R UTC"), words.score)?;
-        section(f, words.summary, summary)?;
-        section(f, words.resume, &setup.resume)?;
-        section(f, words.job_description, &setup.job_description)?;
-        turns.iter().try_for_each(|turn| write_turn(f, turn, words))
+        let overall =
+            average.map(|points| format!(" · {} {} · {} {score:+}", words.grade, Rank::nearest(points), words.score));
+        writeln!(f, "{}{level}{}\n", started_at.strftime("%F %R UTC"), overall.unwrap_or_default())?;
+        list(f, words.parts, parts.iter().filter_map(|part| Some(format!("{}: {}", inline(&part.name), part.rank?))))?;
+        section(f, words.summary, summary.as_deref().map(as_parsed))?;
+        list(f, words.to_study, to_study.iter().map(|gap| as_parsed(gap)))?;
+        section(f, words.resume, setup.resume.as_deref().map(as_typed))?;
+        section(f, words.job_description, setup.job_description.as_deref().map(as_typed))?;
+        interview.turns_as_taken().into_iter().try_for_each(|turn| write_turn(f, interview, turn, words))
     }
 }
 
-fn write_turn(f: &mut Formatter, turn: &Turn, words: &words::Export) -> fmt::Result {
+fn write_turn(f: &mut Formatter, interview: &Interview, turn: &Turn, words: &words::Export) -> fmt::Result {
     let retake = turn.retake_of.map(|_| format!(" ({})", words.retake)).unwrap_or_default();
     let outcome = match turn.letter() {
         Some(rank) => rank.as_str(),
@@ -29,59 +37,35 @@ fn write_turn(f: &mut Formatter, turn: &Turn, words: &words::Export) -> fmt::Res
         None if turn.skipped => words.skipped,
         None => words.not_graded,
     };
-    writeln!(f, "## {} {}{retake}: {outcome}\n", words.question, turn.number)?;
-    prose(f, &turn.question)?;
-    section(f, words.answer, &turn.answer)?;
-    section(f, words.feedback, &turn.feedback)?;
-    list(f, words.mistakes, turn.notes.mistakes.iter().map(corrected))?;
-    list(f, words.doubts, turn.notes.doubts.iter().map(corrected))?;
-    list(f, words.strengths, turn.notes.strengths.iter().flatten())?;
-    list(f, words.gaps, turn.notes.missing())?;
-    section(f, words.strong_answer, &turn.notes.strong_answer)
+    writeln!(f, "## {} {}{retake}: {outcome}\n\n{}\n", words.question, turn.number, as_parsed(&turn.question))?;
+    // A problem's later stages have its id and a suffix.
+    let is_code =
+        interview.setup.kind == RoundKind::Coding && turn.question_id.as_ref().is_some_and(|id| !id.contains('/'));
+    let answer = |text: &str| if is_code && !text.contains("```") { fenced(text) } else { as_typed(text) };
+    let notes = &turn.notes;
+    section(f, words.answer, turn.answer.as_deref().map(answer))?;
+    section(f, words.feedback, turn.feedback.as_deref().map(as_parsed))?;
+    list(f, words.mistakes, notes.mistakes.iter().map(corrected))?;
+    list(f, words.doubts, notes.doubts.iter().map(corrected))?;
+    list(f, words.strengths, notes.strengths.iter().flatten().map(|text| as_parsed(text)))?;
+    list(f, words.gaps, notes.missing().map(|text| as_parsed(text)))?;
+    section(f, words.strong_answer, notes.strong_answer.as_deref().map(as_parsed))?;
+    for remark in interview.remarks.iter().filter(|remark| remark.turn == turn.n) {
+        section(f, words.remark, remark.text.as_deref().map(as_typed))?;
+        section(f, words.reply, remark.reply.as_deref().map(as_parsed))?;
+    }
+    Ok(())
 }
 
-fn section(f: &mut Formatter, title: &str, body: &Option<String>) -> fmt::Result {
-    let Some(body) = body else { return Ok(()) };
-    writeln!(f, "**{title}**\n")?;
-    prose(f, body)
+fn section(f: &mut Formatter, title: &str, body: Option<String>) -> fmt::Result {
+    body.map_or(Ok(()), |body| writeln!(f, "**{title}**\n\n{body}\n"))
 }
 
 fn corrected(Mistake { quote, correction }: &Mistake) -> String {
-    quote.as_ref().map_or_else(|| correction.clone(), |quote| format!("“{quote}” → {correction}"))
+    quote.as_ref().map(|quote| format!("“{}” →\n", inline(quote))).unwrap_or_default() + &as_parsed(correction)
 }
 
-fn list(f: &mut Formatter, title: &str, items: impl Iterator<Item: AsRef<str>>) -> fmt::Result {
-    let mut items = items.peekable();
-    if items.peek().is_none() {
-        return Ok(());
-    }
-    writeln!(f, "**{title}**\n")?;
-    items.try_for_each(|item| writeln!(f, "- {}", inline(item.as_ref())))?;
-    writeln!(f)
-}
-
-/// One line is a paragraph. Several may be code, so they go in a fence longer than any inside them.
-fn prose(f: &mut Formatter, body: &str) -> fmt::Result {
-    if !body.trim().contains('\n') {
-        return writeln!(f, "{}\n", inline(body));
-    }
-    let body = text::printable_lines(body);
-    let longest_run = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat((longest_run + 1).max(3));
-    writeln!(f, "{fence}text\n{}\n{fence}\n", body.trim_end())
-}
-
-fn inline(line: &str) -> String {
-    let line = text::printable(line);
-    let mut escaped = String::with_capacity(line.len());
-    // Only at the start of a line, or after digits there, do these begin a list or a rule.
-    let mut at_start = true;
-    for c in line.trim().chars() {
-        if "\\`*_[]<>#|~&$".contains(c) || (at_start && "-+=.)".contains(c)) {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-        at_start &= c.is_ascii_digit();
-    }
-    escaped
+fn list(f: &mut Formatter, title: &str, items: impl Iterator<Item = String>) -> fmt::Result {
+    let items: Vec<_> = items.map(|item| format!("- {}", item.replace('\n', "\n  "))).collect();
+    section(f, title, (!items.is_empty()).then(|| items.join("\n")))
 }

@@ -1,15 +1,14 @@
-//! How one interview went, and how a member is doing over time.
+//! How an interview went.
 
 pub mod markdown;
+mod progress;
 
-use jiff::Timestamp;
+pub use progress::{InterviewAverage, Progress, TopicProgress};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use uuid::Uuid;
 
-use crate::bank::{self, Bank, Round, Topic};
-use crate::choices::{Language, Level, Rank};
-use crate::interview::{Interview, NewInterview, Setup, Turn};
+use crate::choices::Rank;
+use crate::interview::{Interview, Setup, Turn};
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Report {
@@ -26,6 +25,9 @@ pub struct Report {
     pub to_retake: Vec<i32>,
     /// Each part of the round's rubric. A technical round has none.
     pub parts: Vec<PartGrade>,
+    /// Whether this server has a model, to reply to remarks and write questions.
+    #[serde(default)]
+    pub model: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -41,7 +43,7 @@ impl Report {
         let turns = &interview.turns;
         let graded = turns.iter().filter(|turn| turn.rank.is_some()).count();
         let average = (graded > 0).then(|| f64::from(interview.score) / graded as f64);
-        let mut latest: Vec<_> = turns.iter().filter(|turn| is_latest_try(turn, turns)).collect();
+        let mut latest: Vec<_> = turns.iter().filter(|turn| !interview.held && is_latest_try(turn, turns)).collect();
         latest.sort_by_key(|turn| std::cmp::Reverse(turn.rank));
         let mut to_study: Vec<String> = Vec::new();
         let follow_ups = latest.iter().filter(|turn| turn.follow_up_of.is_some());
@@ -53,7 +55,7 @@ impl Report {
         }
         Self {
             graded,
-            skipped: turns.iter().filter(|turn| turn.skipped).count(),
+            skipped: turns.iter().filter(|turn| turn.skipped && !turn.is_cancelled()).count(),
             average,
             rank: average.map(Rank::nearest),
             to_study,
@@ -63,6 +65,7 @@ impl Report {
                 .map(|turn| turn.n)
                 .collect(),
             parts: parts(&interview.setup, &latest),
+            model: false,
             interview,
         }
     }
@@ -79,61 +82,8 @@ fn parts(setup: &Setup, turns: &[&Turn]) -> Vec<PartGrade> {
     grades.collect()
 }
 
-/// A question's last graded try stands for it or, without one, its last skipped try.
+/// A question's last graded try stands for it or, without one, its skip.
 fn is_latest_try(turn: &Turn, turns: &[Turn]) -> bool {
-    let tries = turns.iter().filter(|other| other.number == turn.number && other.is_closed());
+    let tries = turns.iter().filter(|other| other.number == turn.number && other.is_closed() && !other.is_cancelled());
     tries.max_by_key(|other| (other.rank.is_some(), other.n)).is_some_and(|latest| latest.n == turn.n)
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Progress {
-    /// The latest 100 interviews that have a grade other than from word matching, oldest first.
-    pub history: Vec<InterviewAverage>,
-    /// Weakest first, at most 100.
-    pub topics: Vec<TopicProgress>,
-    /// Post this to `/v1/interviews` to practise the weakest topic.
-    pub practise_next: Option<NewInterview>,
-}
-
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct InterviewAverage {
-    pub id: Uuid,
-    pub topic: String,
-    pub topic_name: String,
-    #[schemars(with = "String", extend("format" = "date-time"))]
-    pub started_at: Timestamp,
-    /// Points for each graded turn, from -20 to 20.
-    pub average: f64,
-}
-
-/// The name, level and language are those of the topic's latest interview.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct TopicProgress {
-    pub topic: String,
-    pub topic_name: String,
-    pub level: Option<Level>,
-    pub language: Language,
-    pub interviews: u32,
-    pub graded: u32,
-    /// Points for each graded turn in the topic's latest five interviews.
-    pub average: f64,
-}
-
-impl Progress {
-    /// Names the weakest topic that this server can start without being given a résumé again.
-    pub fn with_next_topic(mut self, bank: &Bank, has_model: bool) -> Self {
-        self.practise_next = self.topics.iter().find_map(|weak| {
-            let own = weak.topic == bank::OWN_TOPIC;
-            let request = NewInterview {
-                topic: (!own).then(|| weak.topic.clone()),
-                custom_topic: own.then(|| weak.topic_name.clone()),
-                questions: Round::of(bank.topic(&weak.topic).map(Topic::kind).unwrap_or_default()).questions,
-                level: weak.level,
-                language: Some(weak.language),
-                ..NewInterview::default()
-            };
-            request.plan(Uuid::nil(), bank, has_model).is_ok().then_some(request)
-        });
-        self
-    }
 }

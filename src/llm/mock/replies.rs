@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -12,10 +14,14 @@ use crate::http::Response;
 use crate::llm::wire::Protocol;
 
 const KEPT_SCHEMAS: usize = 64;
+const CALL_NUMBER: &str = "{call}";
 
-/// The model's text as a JSON string, by the raw text of the field that carried the schema.
 #[derive(Default)]
-pub struct Replies(Mutex<HashMap<Box<str>, Arc<str>>>);
+pub struct Replies {
+    /// The model's text as a JSON string, by the raw text of the field that carried the schema.
+    texts: Mutex<HashMap<Box<str>, Arc<str>>>,
+    calls: AtomicU64,
+}
 
 /// The prompt is skipped over, not copied.
 #[derive(Deserialize)]
@@ -28,6 +34,8 @@ impl Replies {
     pub fn answer(&self, protocol: Protocol, body: &[u8]) -> serde_json::Result<Response> {
         let asked: Asked = serde_json::from_slice(body)?;
         let text = self.text(asked.response_format.map_or("null", RawValue::get))?;
+        // viva asks no question twice.
+        let text = text.replace(CALL_NUMBER, &(self.calls.fetch_add(1, Relaxed) + 1).to_string());
         let (input, output) = (body.len().div_ceil(4), text.len().div_ceil(4));
         let total = input + output;
         let body = match protocol {
@@ -51,7 +59,7 @@ impl Replies {
     }
 
     fn text(&self, field: &str) -> serde_json::Result<Arc<str>> {
-        let mut kept = self.0.lock();
+        let mut kept = self.texts.lock();
         if let Some(text) = kept.get(field) {
             return Ok(text.clone());
         }
@@ -117,7 +125,9 @@ fn fill(name: &str, schema: &Value) -> Value {
 
 fn sentence(name: &str) -> String {
     match name {
-        "next_question" => "The mock provider asks: what trade-off would you weigh next, and why?".into(),
+        "next_question" | "question" => {
+            format!("The mock provider asks, in call {CALL_NUMBER}: what trade-off would you weigh next, and why?")
+        }
         _ => format!("Sample {} from the mock provider, not from a model.", name.replace('_', " ")),
     }
 }

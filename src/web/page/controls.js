@@ -7,27 +7,45 @@ import { words } from "./words/index.js";
 
 /** @typedef {() => unknown} Action */
 
-/** Runs one action at a time, and shows its failure in `alert`. */
+/** Runs one action after another, and shows a failure in `alert`. */
 export class Actions {
   alert = h("div", { class: "notice bad", role: "alert" });
-  busy = false;
+  /** Whether the latest action worked. Null when none is under way. @type {Promise<boolean> | null} */
+  #latest = null;
 
-  /** @param {Action} action @param {HTMLElement} [control] */
+  /**
+   * An action that is asked for meanwhile waits its turn. It lapses if the one before fails, whose message is then
+   * on the screen, or takes its control away.
+   * @param {Action} action @param {HTMLElement} [control] Pressed again while it is busy, it does nothing.
+   */
   async run(action, control) {
-    if (this.busy) return;
-    this.busy = true;
+    if (control?.hasAttribute("aria-busy")) return;
     // A disabled control would drop the keyboard's focus.
     control?.setAttribute("aria-busy", "true");
+    const inTurn = this.#latest?.then((worked) => worked && control?.isConnected !== false && this.#attempt(action));
+    const own = (this.#latest = inTurn ?? this.#attempt(action));
+    try {
+      await own;
+    } finally {
+      if (this.#latest === own) this.#latest = null;
+      control?.removeAttribute("aria-busy");
+    }
+  }
+
+  /** @param {Action} action */
+  async #attempt(action) {
     fill(this.alert);
     try {
       await action();
+      return true;
     } catch (error) {
-      if (!(error instanceof Problem)) return ignoreAbort(error);
-      fill(this.alert, h("p", {}, ...error.explain()));
-      this.alert.scrollIntoView({ block: "nearest" });
-    } finally {
-      this.busy = false;
-      control?.removeAttribute("aria-busy");
+      if (error instanceof Problem) {
+        fill(this.alert, h("p", {}, ...error.explain()));
+        this.alert.scrollIntoView({ block: "nearest" });
+      } else {
+        ignoreAbort(error);
+      }
+      return false;
     }
   }
 
@@ -61,13 +79,19 @@ export function ignoreAbort(error) {
 /** @param {string} label @param {Action} action @param {string} [className] */
 export function button(label, action, className) {
   const control = h("button", { type: "button", class: className }, label);
-  control.addEventListener("click", action);
+  // The second click of a double click can land on the next screen's button.
+  control.addEventListener("click", (event) => event.detail < 2 && action());
   return control;
 }
 
 /** @param {string} label @param {HTMLElement} control @param {string} [note] */
 export function field(label, control, note) {
   return h("div", "field", h("label", {}, h("span", {}, label), control), note && h("small", {}, note));
+}
+
+/** @param {string} name @param {string} label */
+export function checkbox(name, label, checked = false) {
+  return h("label", "check", h("input", { type: "checkbox", name, checked }), label);
 }
 
 /** @param {"current-password" | "new-password"} autocomplete */

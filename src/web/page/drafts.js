@@ -1,5 +1,7 @@
 // What a member has typed and not yet sent. It stays in this browser, and belongs to one member at a time.
 
+import * as storage from "./storage.js";
+
 const PREFIX = "viva.draft.";
 export const OWNER_KEY = "viva.member";
 
@@ -8,7 +10,7 @@ let writer;
 
 /** The id of the member whose drafts these are. */
 export function owner() {
-  return localStorage.getItem(OWNER_KEY);
+  return storage.get(OWNER_KEY);
 }
 
 /** Another tab may have handed them to someone else, and this one not have heard yet. */
@@ -18,26 +20,32 @@ function areOurs() {
 
 /** @param {string} name */
 export function read(name) {
-  return areOurs() ? localStorage.getItem(PREFIX + name) : null;
+  return areOurs() ? storage.get(PREFIX + name) : null;
 }
 
 /** @param {string} name @param {string} text */
 export function keep(name, text) {
-  try {
-    if (areOurs()) localStorage.setItem(PREFIX + name, text);
-  } catch {
-    // The storage is full. The text is still on the screen, and can be sent.
-  }
+  if (areOurs()) storage.set(PREFIX + name, text);
 }
 
 /** Removes every draft whose name starts with `start`. @param {string} start */
 export function discard(start) {
-  if (areOurs()) remove(start);
+  if (areOurs()) storage.remove(PREFIX + start);
 }
 
 /** The name of an answer's draft or, without `n`, the start of all of an interview's. @param {string} id @param {number} [n] */
 export function ofAnswer(id, n) {
   return n ? `${id}/${n}/` : `${id}/`;
+}
+
+/** @param {string} id @param {number} n The turn that it is about. */
+export function ofRemark(id, n) {
+  return `${id}/remark/${n}/`;
+}
+
+/** Set where the member has agreed to pay for the model to write the questions. @param {string} id */
+export function ofWriting(id) {
+  return `${id}/write`;
 }
 
 /**
@@ -48,20 +56,13 @@ export function ofAnswer(id, n) {
 export function openFor(member) {
   writer = member;
   if (!member || areOurs()) return;
-  remove("");
-  localStorage.setItem(OWNER_KEY, member);
+  storage.remove(PREFIX);
+  storage.set(OWNER_KEY, member);
 }
 
 /** Leaves no trace of a member who has signed out. @param {string} member */
 export function release(member) {
   if (owner() !== member) return;
-  remove("");
-  localStorage.removeItem(OWNER_KEY);
-}
-
-/** @param {string} start */
-function remove(start) {
-  for (const key of Object.keys(localStorage)) {
-    if (key.startsWith(PREFIX + start)) localStorage.removeItem(key);
-  }
+  storage.remove(PREFIX);
+  storage.remove(OWNER_KEY);
 }

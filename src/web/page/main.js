@@ -16,7 +16,12 @@ import { linkView, takeLink } from "./views/link.js";
 import { progressView } from "./views/progress.js";
 import { words } from "./words/index.js";
 
+/** How often a page that is being looked at asks for the balance, which a grant or another device can change. */
+const RECHECK_MS = 15_000;
+
 let screen = new AbortController();
+/** Whether the member is being asked to sign in because their session has ended. */
+let hasEnded = false;
 
 async function show() {
   screen.abort();
@@ -28,7 +33,7 @@ async function show() {
   drawHeader();
   fill(part("main"), ...view.content);
   announce("");
-  scrollTo(0, 0);
+  scrollTo(0, view.scroll ?? 0);
   focus(view.focus ?? document.querySelector("h1") ?? part("main"));
   view.focus?.closest("form")?.scrollIntoView({ block: "nearest" });
 }
@@ -42,7 +47,8 @@ async function choose(signal) {
   });
   signal.throwIfAborted();
   if (link) return linkView(link, current, signal);
-  if (!current) return signInView();
+  if (!current) return signInView(hasEnded ? [words.sessionEnded] : undefined);
+  hasEnded = false;
 
   const [, section, id] = location.hash.split("/");
   if (section === "interviews" && id) return interviewView(encodeURIComponent(id), signal);
@@ -72,12 +78,16 @@ function recheck() {
 
 addEventListener("hashchange", show);
 addEventListener("member-changed", drawHeader);
-addEventListener("session-ended", restart);
+addEventListener("session-ended", () => {
+  hasEnded = true;
+  restart();
+});
 // Another tab has signed out, or signed in as someone else.
 addEventListener("storage", (event) => {
   if (event.key === OWNER_KEY && event.newValue !== member?.id) restart();
 });
 addEventListener("focus", recheck);
+setInterval(recheck, RECHECK_MS);
 document.addEventListener("visibilitychange", recheck);
 // The Back button can bring this page back as it was left, to whoever sits here by then.
 addEventListener("pagehide", () => {

@@ -48,7 +48,8 @@ export async function enter(route, body) {
 }
 
 /** Only the server can end a session, so nothing is discarded until it has. @param {Member} leaving */
-export async function signOut({ id, name }) {
+export async function signOut({ id, name, has_password }) {
+  if (!has_password && !(await confirmed(words.signOutQuestion, words.signOutDetail, words.signOut))) return;
   const end = () =>
     callOnce("DELETE /v1/session", { timeout: SIGN_OUT_MS }).then(
       () => true,
@@ -72,9 +73,9 @@ export function go(hash = location.hash) {
 
 /**
  * The key outlives a reload until the reply has come, so sending the same request again gives the same interview.
- * @param {object} body @param {AbortSignal} signal
+ * @param {object} body @param {AbortSignal} signal @param {boolean} writes Whether the model is to write its questions.
  */
-export async function startInterview(body, signal) {
+export async function startInterview(body, signal, writes = false) {
   const name = `start/${JSON.stringify(body)}`;
   const key = drafts.read(name) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   drafts.keep(name, key);
@@ -86,5 +87,6 @@ export async function startInterview(body, signal) {
     },
   );
   drafts.discard("start/");
+  if (writes) drafts.keep(drafts.ofWriting(interview.id), "yes");
   go(`#/interviews/${interview.id}`);
 }

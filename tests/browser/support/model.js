@@ -26,6 +26,8 @@ export class Model {
       next_question: `Follow-up ${this.prompts.length}?`,
       next_question_hint: "Think of the writes.",
       summary: "A fair start.",
+      reply: "Assume **ten million** users.",
+      question: `Written ${this.prompts.length}?`,
       ...this.verdict,
     });
     response.writeHead(this.status, { "Content-Type": "application/json" });

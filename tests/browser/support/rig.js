@@ -11,7 +11,7 @@ import { Server } from "./server.js";
 
 export const PASSWORD = "correct horse";
 /** Far above any wait that a working page needs, even on a loaded machine. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
 export function launch() {
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();

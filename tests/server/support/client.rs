@@ -159,9 +159,14 @@ impl Member {
 
     /// Waits until the answer is no longer pending.
     pub fn result(&self, interview: &str, n: u32) -> Value {
+        self.outcome(&format!("{interview}/answers/{n}"))
+    }
+
+    /// Waits until the job at `path` is no longer pending.
+    pub fn outcome(&self, path: &str) -> Value {
         let mut status = Value::Null;
         wait_until("the answer has a result", || {
-            let reply = self.get(&format!("{interview}/answers/{n}?wait=20"));
+            let reply = self.get(&format!("{path}?wait=20"));
             status = if reply.status == 503 { json!({"state": "pending"}) } else { reply.expect(200) };
             status["state"] != "pending"
         });

@@ -75,7 +75,7 @@ impl Model {
 impl Calls {
     fn answer(&mut self, call: Value, responder: Responder) {
         let record = Model::record(&call);
-        let answer = record["answer"].as_str().unwrap();
+        let answer = record["answer"].as_str().unwrap_or_default();
         let content = match &self.behaviour {
             Behaviour::Hold => return self.held.push((call, responder)),
             Behaviour::Fail(status) => {
@@ -92,6 +92,9 @@ impl Calls {
                 "next_question": format!("Follow-up {}?", record["earlier"].as_array().unwrap().len() + 1),
                 "next_question_hint": "The model's hint",
                 "summary": "The model's summary",
+                "reply": format!("About: {}", record["remark"].as_str().unwrap_or_default()),
+                "question": format!("Written {}?", record["earlier"].as_array().unwrap().len() + 1),
+                "hint": "The written hint",
             })
             .to_string(),
         };

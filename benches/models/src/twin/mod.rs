@@ -14,14 +14,14 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use axum::serve::ListenerExt;
-use jiff::Timestamp;
 use tokio::signal::unix::{SignalKind, signal};
 use uuid::Uuid;
 use viva::accounts::RecentLogins;
 use viva::api::AdminKey;
 use viva::cli::budget;
 use viva::cli::serve::Args;
-use viva::error::Error;
+use viva::error::{Error, Result};
+use viva::interview::Interview;
 use viva::statuses::READ_QUEUE;
 use viva::store::interviews::{self, Start};
 use viva::store::members::{self, Member};
@@ -37,7 +37,7 @@ struct App {
     statuses: Arc<Statuses>,
     jobs: Arc<Jobs>,
     lookups: Batcher<batch::Item<Uuid, Member>>,
-    starts: Batcher<batch::Item<Start, Option<Timestamp>>>,
+    starts: Batcher<batch::Item<Start, Option<Interview>>>,
     logins: RecentLogins,
     admin_key: AdminKey,
 }
@@ -65,8 +65,8 @@ async fn serve(args: Args, unbounded: bool, database_url: String, redis_url: Str
         move |batch| look_up(db.clone(), batch)
     });
     let starts = Batcher::for_commits(READ_QUEUE, {
-        let db = db.clone();
-        move |batch| start_each(db.clone(), batch, holder.quota)
+        let (db, jobs) = (db.clone(), jobs.clone());
+        move |batch| start_each(db.clone(), jobs.clone(), batch)
     });
     let admin_key = AdminKey::new(&args.stores.admin_key()?);
     let app = App { db, statuses, jobs, lookups, starts, logins: RecentLogins::default(), admin_key };
@@ -91,10 +91,20 @@ async fn look_up(db: Db, batch: Vec<batch::Item<Uuid, Member>>) {
     }
 }
 
-async fn start_each(db: Db, batch: Vec<batch::Item<Start, Option<Timestamp>>>, quota: i64) {
-    let rows = db.all(interviews::start_each(batch.iter().map(|item| &item.input), quota)).await;
+async fn start_each(db: Db, jobs: Arc<Jobs>, batch: Vec<batch::Item<Start, Option<Interview>>>) {
+    let stored = async {
+        let requests = recalling(&db, &jobs, Vec::from_iter(batch.iter().map(|item| &item.input))).await?;
+        Ok::<_, Error>((db.all(interviews::start_each(requests.iter(), jobs.holder.quota)).await?, requests))
+    };
+    let stored = stored.await;
     for (index, item) in batch.into_iter().enumerate() {
-        let row = rows.as_ref().map(|rows| rows.iter().find(|row| row.index == index)).map_err(Clone::clone);
-        item.reply(row.map(|row| row?.started_at));
+        item.reply(stored.as_ref().map_err(Clone::clone).map(|(rows, requests)| {
+            Some(requests[index].plan.started(rows.iter().find(|row| row.index == index)?.started_at?))
+        }));
     }
+}
+
+async fn recalling(db: &Db, jobs: &Jobs, requests: Vec<&Start>) -> Result<Vec<Start>> {
+    let recalls = db.all(interviews::recall(requests.iter().copied(), true)).await?;
+    Ok(requests.iter().zip(recalls).map(|(request, recall)| request.recalling(recall, &jobs.practice.bank)).collect())
 }

@@ -115,9 +115,10 @@ async fn start(app: Shared, Caller(member): Caller, headers: HeaderMap, body: By
     let plan = request.plan(Uuid::new_v4(), &app.jobs.practice.bank, true)?;
     let once = decode::idempotency(header(&headers, "Idempotency-Key"), &request)?;
     let (request, quota) = (Start { member, plan: plan.into(), once }, app.jobs.holder.quota);
-    if let Some(started_at) = app.starts.call(request.clone(), Error::TooManyReads).await? {
-        return json(201, &request.plan.started(started_at));
+    if let Some(interview) = app.starts.call(request.clone(), Error::TooManyReads).await? {
+        return json(201, &interview);
     }
+    let request = super::recalling(&app.db, &app.jobs, vec![&request]).await?.remove(0);
     let started = app.db.first(interviews::start(&request, quota)).await?.ok_or(Error::Internal)?;
     if let Some(started_at) = started.started_at {
         return json(201, &request.plan.started(started_at));
@@ -128,7 +129,7 @@ async fn start(app: Shared, Caller(member): Caller, headers: HeaderMap, body: By
 
 async fn list(app: Shared, Caller(member): Caller, uri: Uri) -> Handled {
     let page = decode::page(uri.query().unwrap_or_default())?;
-    json(200, &Interviews::new(app.db.all(interviews::list(member, page)).await?, page))
+    json(200, &Interviews::new(app.db.all(interviews::list(member, page, false)).await?, page))
 }
 
 async fn show(app: Shared, Caller(member): Caller, Path(id): Path<String>) -> Handled {

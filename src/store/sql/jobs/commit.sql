@@ -17,6 +17,7 @@ with locked as materialized (
     update members m
     set version = e.version, tokens = m.tokens - e.completed::integer, stored = m.stored + e.bytes,
         failures = case when e.completed then m.failures else (now() || m.failures)[1:5] end
+        {member_effect}
     from ended e
     where m.id = e.member
 ), charged as (

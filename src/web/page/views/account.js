@@ -3,7 +3,7 @@
 import { call, callOnce } from "../api.js";
 import { Actions, field, passwordInput } from "../controls.js";
 import { fill, focus, h } from "../dom.js";
-import { refreshMember, signOut } from "../session.js";
+import * as session from "../session.js";
 import { date, labels, say, signed, words } from "../words/index.js";
 import { balanceNotice } from "./parts.js";
 
@@ -11,17 +11,19 @@ import { balanceNotice } from "./parts.js";
 export async function accountView(member, signal) {
   /** @type {Ledger} */
   const { entries } = await call("GET /v1/me/ledger", { signal });
+  const balance = h("h2", {}, say(words.tokens, member.tokens));
+  addEventListener("member-changed", () => fill(balance, say(words.tokens, session.member?.tokens ?? 0)), { signal });
   const rows = entries.map(({ delta, reason, at }) =>
     h("li", "entry", h("span", "grow", words.reasons[reason]), h("small", {}, date(at)), h("strong", {}, signed(delta))),
   );
   const actions = new Actions();
   const content = [
-    h("div", "row apart", h("h1", {}, member.name), actions.button(words.signOut, () => signOut(member))),
+    h("div", "row apart", h("h1", {}, member.name), actions.button(words.signOut, () => session.signOut(session.member ?? member))),
     balanceNotice(signal),
     h(
       "section",
       "card stack",
-      h("h2", {}, say(words.tokens, member.tokens)),
+      balance,
       h("p", "muted", words.price),
       rows.length > 0 && h("details", {}, h("summary", {}, words.ledger), h("ul", "entries", ...rows)),
     ),
@@ -39,7 +41,7 @@ function passwordCard(member, signal) {
     const body = { password: fresh.value, current_password: member.has_password ? current.value : null };
     await callOnce("PUT /v1/me/password", { body });
     const saved = h("p", "notice good", words.passwordSaved);
-    const next = passwordCard(await refreshMember(signal), signal);
+    const next = passwordCard(await session.refreshMember(signal), signal);
     next.append(saved);
     card.replaceWith(next);
     focus(saved);
@@ -52,6 +54,7 @@ function passwordCard(member, signal) {
     member.has_password && field(labels.current_password, current),
     field(words.newPassword, fresh, words.passwordNote),
   );
+  form.addEventListener("submit", () => card.querySelector(".good")?.remove());
   fill(card, h("h2", {}, title), form);
   return card;
 }

@@ -27,10 +27,12 @@ function plot(history, width) {
   });
   const day = (/** @type {number} */ index, /** @type {string} */ anchor) =>
     svg("text", { x: x(index), y: HEIGHT - 6, "text-anchor": anchor }, date(history[index].started_at, { dateStyle: "medium" }));
+  // Dots that crowd each other would hide the line.
+  const radius = Math.min(7, Math.max(1.5, (right - left) / history.length / 3));
   const dots = history.map(({ id, topic_name, started_at, average }, index) => {
     const rank = nearestRank(average);
     const title = svg("title", {}, `${topic_name} · ${date(started_at)} · ${say(words.grade, rank)}`);
-    const dot = svg("circle", { cx: x(index), cy: y(average), r: last > 30 ? 4 : 7, class: `rank-${rank}` });
+    const dot = svg("circle", { cx: x(index), cy: y(average), r: radius, "stroke-width": radius > 4 ? 2 : 0, class: `rank-${rank}` });
     return svg("a", { href: `#/interviews/${id}` }, title, dot);
   });
   return svg(

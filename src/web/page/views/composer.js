@@ -1,16 +1,19 @@
 // The open question: writing an answer, sending it, and waiting for its grade.
 
-import { call, hasStatus, result } from "../api.js";
+import { call } from "../api.js";
 import { Counter } from "../checks.js";
 import { Actions, button, confirmed } from "../controls.js";
 import { fill, h } from "../dom.js";
 import * as drafts from "../drafts.js";
 import { forCode } from "../editor.js";
 import { marked } from "../markup.js";
-import { Problem, invalid, sentence } from "../problem.js";
-import { refreshMember } from "../session.js";
+import { Problem, invalid } from "../problem.js";
+import { member } from "../session.js";
+import { Waiting, failure } from "../waiting.js";
 import { say, words } from "../words/index.js";
-import { asksForCode, balanceNotice, turnTitle } from "./parts.js";
+import { asksForCode, balanceNotice, isClosed, turnTitle } from "./parts.js";
+import { talk } from "./talk.js";
+import { timer } from "./timer.js";
 import { question } from "./turn.js";
 
 const ANSWER_CHARS = 10_000;
@@ -20,7 +23,6 @@ const MODIFIER = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 export function composer(report, turn, advance, signal) {
   const { interview } = report;
   const path = `/v1/interviews/${interview.id}`;
-  const answerPath = `${path}/answers/${turn.n}`;
   const draft = drafts.ofAnswer(interview.id, turn.n);
   const actions = new Actions();
   const text = h("textarea", {
@@ -30,71 +32,71 @@ export function composer(report, turn, advance, signal) {
     placeholder: asksForCode(interview, turn) ? words.codePlaceholder : words.answerPlaceholder,
   });
   if (asksForCode(interview, turn)) forCode(text);
-  const [counter, clock] = [new Counter(text, ANSWER_CHARS), h("small", { "aria-hidden": "true" })];
-  const [hint, stage] = [h("div", { class: "notice", role: "status" }), h("span", { role: "status" })];
+  const [counter, hint] = [new Counter(text, ANSWER_CHARS), h("div", { class: "notice", role: "status" })];
+  const waiting = new Waiting((isWaiting) => form.classList.toggle("pending", (text.readOnly = isWaiting)), signal);
+  const [conversation, heading] = [talk(report, turn, signal), h("div", "row apart", h("h2", "eyebrow", turnTitle(interview, turn.n)))];
   const notices = h("div", { class: "notice bad", role: "alert" });
   const send = h("button", "primary", words.send);
-  const moves = [actions.button(words.hint, showHint), actions.button(words.skip, skip), actions.button(words.end, end, "quiet")];
-  if (interview.kind === "design") moves.unshift(actions.button(words.requirements, showRequirements));
+  const skipLabel = turn.retake_of ? words.cancelRetake : words.skip;
+  const moves = [
+    interview.kind === "design" && actions.button(words.requirements, showRequirements),
+    actions.button(words.hint, showHint),
+    conversation.opener,
+    actions.button(skipLabel, skip),
+    actions.button(words.end, end, "quiet"),
+  ];
+  const isWritable = turn.writable && report.model;
   const form = h(
     "form",
     "card stack composer",
-    h("div", {}, h("h2", "eyebrow", turnTitle(interview, turn.n)), question(report, turn)),
+    h("div", {}, heading, question(report, turn), isWritable && actions.button(words.write, () => write("PUT"), "quiet write")),
+    conversation.element,
     hint,
     h("div", {}, text, h("div", "row apart", h("small", "shortcut", say(words.shortcut, MODIFIER)), counter.element)),
     balanceNotice(signal),
     actions.alert,
     notices,
-    h("div", "waiting", stage, clock),
+    waiting.element,
     h("div", "row moves", send, ...moves),
   );
 
   async function submit() {
     if (!text.value.trim()) throw invalid("blank", { field: text.name });
     counter.check();
-    await follow(`PUT ${answerPath}`, { text: text.value });
+    await grade("PUT", { text: text.value });
   }
 
-  /** @param {string} route A request that gives the answer's status. @param {object} [body] */
-  async function follow(route, body) {
-    const started = Date.now();
-    const timer = setInterval(() => fill(clock, say(words.seconds, Math.round((Date.now() - started) / 1000))), 1000);
+  /** @param {"PUT" | "GET"} method @param {object} [body] */
+  async function grade(method, body) {
     text.focus({ preventScroll: true });
+    const status = await follow(method, `${path}/answers/${turn.n}`, interview.held ? words.sending : words.grading, body);
+    if (status.state === "failed") showFailure(status);
+  }
+
+  /** @param {"PUT" | "GET"} method */
+  async function write(method) {
+    form.classList.add("writing");
+    const done = follow(method, `${path}/questions/${turn.n}`, words.writing);
+    const status = await done.finally(() => form.classList.remove("writing"));
+    if (status.state === "failed") fill(notices, ...failure(words.notWritten, status));
+  }
+
+  /** @type {Waiting["follow"]} */
+  async function follow(...job) {
     fill(notices);
-    setStage(words.sending);
-    try {
-      const status = await result(answerPath, await call(route, { body, signal }), showPlace, signal);
-      if (status.state === "completed") await advance();
-      else showFailure(status);
-    } catch (error) {
-      // The notice of the balance says how to get more, so this only says what became of the answer.
-      if (hasStatus(error, 402) && (await refreshMember(signal)).tokens === 0) throw new Problem(402, words.notSent);
+    const status = await waiting.follow(...job).catch((error) => {
       // The interview may have moved on in another tab. The member decides when to leave this text.
       const hasMovedOn = error instanceof Problem && error.status === 409 && error.code !== "storage_full";
       if (hasMovedOn) fill(notices, button(words.catchUp, () => actions.run(advance)));
       throw error;
-    } finally {
-      clearInterval(timer);
-      fill(clock);
-      setStage("");
-    }
-  }
-
-  /** @param {string} label What is being waited for, or "" for nothing. */
-  function setStage(label) {
-    if (stage.textContent !== label) fill(stage, label);
-    text.readOnly = label !== "";
-    form.classList.toggle("pending", text.readOnly);
-  }
-
-  /** @param {Status} status */
-  function showPlace({ queue_position }) {
-    setStage(queue_position ? say(words.queued, queue_position) : words.grading);
+    });
+    if (status.state === "completed") await advance();
+    return status;
   }
 
   /** @param {Status | Turn} failed */
-  function showFailure({ error, error_reason }) {
-    fill(notices, h("strong", {}, words.failed), h("p", {}, ...(sentence(error_reason) ?? [error])));
+  function showFailure(failed) {
+    fill(notices, ...failure(words.failed, failed));
     fill(send, words.sendAgain);
   }
 
@@ -112,13 +114,16 @@ export function composer(report, turn, advance, signal) {
   }
 
   async function skip() {
-    if (text.value.trim() && !(await confirmed(words.skipQuestion, words.skipDetail, words.skip))) return;
+    if (text.value.trim() && !(await confirmed(turn.retake_of ? words.cancelRetakeQuestion : words.skipQuestion, words.skipDetail, skipLabel))) return;
     await call(`POST ${path}/turns/${turn.n}/skip`, { signal });
     await advance();
   }
 
   async function end() {
-    const detail = text.value.trim() ? `${words.endDetail} ${words.skipDetail}` : words.endDetail;
+    // A retake may have interrupted another question.
+    const others = interview.turns.filter((other) => other !== turn && !isClosed(other));
+    const unsent = [text.value, ...others.map(({ n, answer }) => drafts.read(drafts.ofAnswer(interview.id, n)) ?? answer)];
+    const detail = unsent.some((typed) => typed?.trim()) ? `${words.endDetail} ${words.skipDetail}` : words.endDetail;
     if (!(await confirmed(words.endQuestion, detail, words.end))) return;
     await call(`POST ${path}/end`, { signal });
     await advance();
@@ -133,12 +138,17 @@ export function composer(report, turn, advance, signal) {
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    actions.run(submit);
+    actions.run(submit, send);
   });
 
   text.value = (turn.state === "pending" ? turn.answer : (drafts.read(draft) ?? turn.answer)) ?? "";
   counter.update();
   if (turn.state === "failed") showFailure(turn);
-  if (turn.state === "pending") actions.run(() => follow(`GET ${answerPath}`));
+  if (turn.state === "pending") actions.run(() => grade("GET"), send);
+  const writing = interview.writings.find(({ n }) => n === turn.n);
+  const isAgreed = isWritable && !writing && member?.tokens && drafts.read(drafts.ofWriting(interview.id));
+  if (isAgreed || writing?.state === "pending") actions.run(() => write(isAgreed ? "PUT" : "GET"));
+  if (isWritable && writing?.state === "failed") fill(notices, ...failure(words.notWritten, writing));
+  if (interview.answer_seconds) heading.append(timer(interview.answer_seconds, form, draft, signal));
   return form;
 }

@@ -1,12 +1,13 @@
 // Signing in, and joining by invitation.
 
+import { call } from "../api.js";
 import { Actions, button, field, passwordInput } from "../controls.js";
 import { fill, h } from "../dom.js";
 import { inline } from "../prose.js";
 import { enter, go } from "../session.js";
 import { labels, say, words } from "../words/index.js";
 
-/** @param {Child[]} [refusal] Why a sign-in link did not work. @returns {View} */
+/** @param {Child[]} [refusal] Why a link did not work, or that a session has ended. @returns {View} */
 export function signInView(refusal) {
   const [name, password, actions] = [nameInput(), passwordInput("current-password"), new Actions()];
   const signIn = () => enter("POST /v1/session", { name: name.value, password: password.value });
@@ -22,7 +23,17 @@ export function joinView(link, current) {
   const join = () => enter("POST /v1/members", { link, name: name.value, password: password.value });
   const warning = current && h("p", "notice warn", say(words.signedInHere, current.name), " ", words.replacesMember);
   const fields = [field(labels.name, name, words.nameNote), field(labels.password, password, words.passwordNote)];
-  return entryView(words.invited, name, tagline(), warning, new Actions().form(words.join, join, ...fields), stayButton(current));
+  const [actions, checks] = [new Actions(), new Actions()];
+  const unlessJoining = (/** @type {unknown} */ error) => {
+    if (!form.querySelector("[aria-busy]") && !actions.alert.hasChildNodes()) throw error;
+  };
+  name.addEventListener("change", () => {
+    if (name.value.trim()) checks.run(() => call("POST /v1/links/check", { body: { link, name: name.value } }).catch(unlessJoining));
+  });
+  const form = actions.form(words.join, () => (fill(checks.alert), join()), ...fields);
+  // Above the button, it would move that from under the click which caused the check.
+  form.append(checks.alert);
+  return entryView(words.invited, name, tagline(), warning, form, stayButton(current));
 }
 
 /** Leaves a link unused. @param {Member | null} current */

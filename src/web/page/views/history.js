@@ -27,10 +27,16 @@ export async function historyView(signal) {
     return rows;
   }
 
-  const any = (await addPage()).length > 0;
+  /** Where the member was, if they have come back. @type {{rows?: number, scroll?: number}} */
+  const { rows = 0, scroll } = history.state ?? {};
+  do await addPage();
+  while (cursor && list.children.length < rows);
+  list.addEventListener("click", () => history.replaceState({ rows: list.children.length, scroll: scrollY }, ""));
+  const [any, exporting] = [list.hasChildNodes(), new Actions()];
   const content = [
-    h("div", "row apart", h("h1", {}, words.history), any && exportLinks(words.exportAll, "/v1/me/export")),
+    h("div", "row apart", h("h1", {}, words.history), any && exportLinks(words.exportAll, "/v1/me/export", exporting)),
+    exporting.alert,
     h("section", "card stack", any ? list : h("p", "muted", words.noInterviews), actions.alert, more),
   ];
-  return { title: words.history, content };
+  return { title: words.history, content, scroll };
 }

@@ -7,31 +7,34 @@ import * as drafts from "../drafts.js";
 import { go, refreshMember } from "../session.js";
 import { say, words } from "../words/index.js";
 import { composer } from "./composer.js";
-import { details, exportLinks, letter } from "./parts.js";
+import { details, exportLinks, isClosed, letter, loadReport } from "./parts.js";
 import { reportCard } from "./report.js";
-import { awaitsFollowUp, turnCard } from "./turn.js";
+import { secrecy, turnCard } from "./turn.js";
 
 /** @param {string} id @param {AbortSignal} signal @returns {Promise<View>} */
 export async function interviewView(id, signal) {
   const path = `/v1/interviews/${id}`;
-  /** The report holds the interview, so one request gives all that is shown. @type {() => Promise<InterviewReport>} */
-  const load = () => call(`GET ${path}/report?markup=true`, { signal });
+  const load = () => loadReport(id, signal);
   const [steps, above, closed, below] = [h("div", "steps"), h("div", "stack"), h("div", "stack"), h("div", "stack")];
   /** The closed turns that are on the screen, in the order in which they got there, and what each shows. */
   const shown = /** @type {Map<number, {card: HTMLElement, state: string}>} */ (new Map());
   /** Above the turns for an interview that was over already, and otherwise after the last. */
   let placeOfReport = above;
+  /** Ends what the open question has running, such as its timer. */
+  let openQuestion = new AbortController();
 
   /** Redraws only the cards that have changed, so that ticks not yet sent stay. @param {InterviewReport} report */
   function drawTurns(report) {
     const { interview } = report;
     let added;
-    for (const turn of interview.turns.filter((turn) => turn.rank || turn.skipped)) {
-      const [before, state] = [shown.get(turn.n), JSON.stringify([turn, awaitsFollowUp(interview, turn)])];
-      if (before?.state === state) continue;
-      const card = turnCard(report, turn, { retake, tick });
-      shown.set(turn.n, { card, state });
+    const closedAt = (/** @type {Turn} */ { closed_at }) => (closed_at ? Date.parse(closed_at) : 0);
+    for (const turn of interview.turns.filter(isClosed).sort((one, other) => closedAt(one) - closedAt(other))) {
       drafts.discard(drafts.ofAnswer(id, turn.n));
+      const [before, state] = [shown.get(turn.n), JSON.stringify([turn, secrecy(interview, turn)])];
+      // A retake that is skipped was cancelled.
+      if (before?.state === state || (turn.skipped && turn.retake_of && turn.closed_at)) continue;
+      const card = turnCard(report, turn, { retake, tick }, signal);
+      shown.set(turn.n, { card, state });
       if (before) before.card.replaceWith(card);
       else added = { card: closed.appendChild(card), turn };
     }
@@ -44,7 +47,9 @@ export async function interviewView(id, signal) {
   function draw(report) {
     const { current, turns } = report.interview;
     fill(above);
-    fill(below, current !== null && composer(report, turns[current - 1], advance, signal));
+    openQuestion.abort();
+    openQuestion = new AbortController();
+    fill(below, current !== null && composer(report, turns[current - 1], advance, AbortSignal.any([signal, openQuestion.signal])));
     return drawTurns(report);
   }
 
@@ -52,7 +57,10 @@ export async function interviewView(id, signal) {
   async function advance() {
     const [report] = await Promise.all([load(), refreshMember(signal)]);
     placeOfReport = below;
-    const { card, turn } = draw(report) ?? {};
+    const added = draw(report);
+    // An exam goes straight on to its next question, or to the report.
+    const { card, turn } = (isHeld ? null : added) ?? {};
+    isHeld = report.interview.held;
     const grade = turn?.rank ? card?.querySelector("section") : null;
     if (turn) announceGrade(turn);
     const next = below.querySelector("textarea") ?? below.querySelector("h2");
@@ -96,14 +104,15 @@ export async function interviewView(id, signal) {
 
   const report = await load();
   const { interview } = report;
+  let isHeld = interview.held;
   draw(report);
   const actions = new Actions();
   const content = [
-    h("div", "row apart", h("div", {}, h("h1", {}, interview.topic_name), h("small", {}, details(interview))), steps),
+    h("div", "row apart", h("div", {}, h("h1", {}, interview.title ?? interview.topic_name), h("small", {}, details(interview))), steps),
     above,
     closed,
     below,
-    h("footer", "row apart", exportLinks(words.export, `${path}/export`), actions.button(words.delete, erase, "quiet")),
+    h("footer", "row apart", exportLinks(words.export, `${path}/export`, actions), actions.button(words.delete, erase, "quiet")),
     actions.alert,
   ];
   return { title: words.interview, content, focus: below.querySelector("textarea") };
@@ -115,6 +124,6 @@ function stepMarks({ turns, questions, current }) {
   return Array.from({ length: current ? questions : asked.length }, (_, index) => {
     const turn = asked[index];
     const rank = turn && letter(turn);
-    return h("span", rank ? `rank-${rank}` : turn?.n === current ? "current" : turn?.rank || turn?.skipped ? "skipped" : "");
+    return h("span", rank ? `rank-${rank}` : turn?.n === current ? "current" : turn && isClosed(turn) ? "skipped" : "");
   });
 }

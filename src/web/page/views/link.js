@@ -23,14 +23,15 @@ export function takeLink() {
  */
 export async function linkView({ link, invites }, current, signal) {
   const use = () => enter("POST /v1/session", { link });
-  if (current) {
+  if (current || invites) {
     /** @type {OpenLink | null} */
     const open = await call("POST /v1/links/check", { body: { link }, signal }).catch((error) => {
       if (!hasStatus(error, 404)) throw error;
       return null;
     });
-    if (!open) return spentView(current);
-    if (open.member && open.member.id !== current.id) return switchView(open.member.name, current, use);
+    if (!open && !current) history.replaceState(null, "");
+    if (!open) return current ? spentView(current) : signInView(sentence("spent_link") ?? []);
+    if (current && open.member && open.member.id !== current.id) return switchView(open.member.name, current, use);
   }
   if (invites) return joinView(link, current);
   return use().catch((error) => {

@@ -1,5 +1,6 @@
 // Pieces that several screens show.
 
+import { call, callOnce } from "../api.js";
 import { fill, h } from "../dom.js";
 import { marked } from "../markup.js";
 import { sentence } from "../problem.js";
@@ -19,6 +20,16 @@ export function letter({ rank, graded_by, points }) {
   return graded_by === "terms" && points.length > 0 ? null : rank;
 }
 
+/** @param {Turn} turn */
+export function isClosed({ state, skipped }) {
+  return state === "completed" || skipped;
+}
+
+/** The report holds the interview, so one request gives all that is shown. @param {string} id @param {AbortSignal} signal @returns {Promise<InterviewReport>} */
+export function loadReport(id, signal) {
+  return call(`GET /v1/interviews/${id}/report?markup=true`, { signal });
+}
+
 /** @param {Interview} interview */
 export function overall({ average }) {
   return average === null ? null : nearestRank(average);
@@ -31,8 +42,8 @@ export function badge(rank) {
 }
 
 /** @param {Interview} interview */
-export function details({ level, started_at }) {
-  return [level && words.levels[level], date(started_at)].filter(Boolean).join(" · ");
+export function details({ level, exam, started_at }) {
+  return [level && words.levels[level], exam && words.exam, date(started_at)].filter(Boolean).join(" · ");
 }
 
 /** @param {Interview} interview @param {number} n */
@@ -52,7 +63,7 @@ export function interviewRow(interview) {
     "a",
     { class: "entry", href: `#/interviews/${interview.id}` },
     badge(overall(interview)),
-    h("span", "grow", h("strong", {}, interview.topic_name), h("small", {}, details(interview))),
+    h("span", "grow", h("strong", {}, interview.title ?? interview.topic_name), h("small", {}, details(interview))),
     interview.current ? h("span", "tag", turnTitle(interview, interview.current)) : h("small", {}, words.finished),
   );
   return h("li", {}, link);
@@ -64,10 +75,18 @@ export function points(title, items, markup, className) {
   return h("div", `points ${className}`, h("h3", {}, title), h("ul", {}, ...items.map((item) => h("li", {}, marked(item, markup)))));
 }
 
-/** @param {string} label @param {string} path */
-export function exportLinks(label, path) {
-  const link = (/** @type {string} */ format) =>
-    h("a", { class: "button", href: `${path}?format=${format.toLowerCase()}`, download: true }, format);
+/** @param {string} label @param {string} path @param {import("../controls.js").Actions} actions */
+export function exportLinks(label, path, actions) {
+  const link = (/** @type {string} */ format) => {
+    const target = { href: `${path}?format=${format.toLowerCase()}`, download: true };
+    const control = h("a", { class: "button", ...target }, format);
+    control.addEventListener("click", (event) => {
+      event.preventDefault();
+      // A browser would save a refusal as the file, or fail without a reason.
+      actions.run(() => callOnce("GET /v1/me").then(() => h("a", target).click()), control);
+    });
+    return control;
+  };
   return h("div", { class: "row", role: "group", "aria-label": label }, h("small", {}, label), link("Markdown"), link("JSON"));
 }
 

@@ -4,14 +4,14 @@ import { call } from "../api.js";
 import { Actions } from "../controls.js";
 import { h } from "../dom.js";
 import { startInterview } from "../session.js";
-import { say, signed, words } from "../words/index.js";
+import { language, say, signed, words } from "../words/index.js";
 import { chart } from "./chart.js";
 import { badge, nearestRank } from "./parts.js";
 
 /** @param {AbortSignal} signal @returns {Promise<View>} */
 export async function progressView(signal) {
   /** @type {Progress} */
-  const progress = await call("GET /v1/me/progress", { signal });
+  const progress = await call(`GET /v1/me/progress?language=${language}`, { signal });
   const cards = progress.history.length
     ? [
         weakestCard(progress, signal),
@@ -23,22 +23,22 @@ export async function progressView(signal) {
 }
 
 /** @param {Progress} progress @param {AbortSignal} signal */
-function weakestCard({ topics, practise_next: next }, signal) {
+function weakestCard({ weakest, practise_next: next }, signal) {
   if (!next) return null;
-  const name = next.custom_topic ?? topics.find(({ topic }) => topic === next.topic)?.topic_name;
   const actions = new Actions();
   const start = actions.button(words.practiseWeakest, () => startInterview(next, signal), "primary");
-  const title = h("div", {}, h("h2", "eyebrow", words.weakest), h("p", "question", name));
+  const title = h("div", {}, h("h2", "eyebrow", words.weakest), h("p", "question", weakest));
   return h("section", "card stack", h("div", "row apart", title, start), actions.alert);
 }
 
 /** @param {Progress["topics"][number]} topic */
-function topicRow({ topic_name, interviews, graded, average }) {
+function topicRow({ topic_name, interviews, recent_interviews, recent_graded, average }) {
+  const tally = interviews > recent_interviews ? say(words.latestTally, recent_interviews, interviews, recent_graded) : say(words.topicTally, interviews, recent_graded);
   return h(
     "li",
     "entry",
     badge(nearestRank(average)),
-    h("span", "grow", h("strong", {}, topic_name), h("small", {}, say(words.topicTally, interviews, graded))),
+    h("span", "grow", h("strong", {}, topic_name), h("small", {}, tally)),
     h("span", "muted", signed(average)),
   );
 }

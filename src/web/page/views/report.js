@@ -28,14 +28,14 @@ export function reportCard({ interview, graded, skipped, to_study, to_retake, pa
       "div",
       "row",
       h("a", { class: "button primary", href: "#/" }, words.another),
-      actions.button(words.sameAgain, () => startInterview(sameAs(interview), signal)),
+      !interview.review && actions.button(words.sameAgain, () => startInterview(sameAs(interview), signal)),
       h("a", { class: "button", href: "#/progress" }, words.progress),
     ),
   );
 }
 
 /** The request for a new interview like this one, which spares giving a résumé twice. @param {Interview} interview */
-function sameAs({ topic, topic_name, resume, job_description, questions, level, language }) {
-  const subject = topic === "resume" ? {} : topic === "custom" ? { custom_topic: topic_name } : { topic };
-  return { ...subject, resume, job_description, questions, level, language };
+function sameAs({ topic, topic_name, resume, job_description, questions, level, language, exam, answer_seconds, in_order }) {
+  const subject = topic === "resume" ? {} : topic === "custom" ? { custom_topic: topic_name } : { topics: topic.split("/") };
+  return { ...subject, resume, job_description, level, language, exam, answer_seconds, ...(in_order ? { in_order } : { questions }) };
 }

@@ -1,18 +1,17 @@
 // The form that starts an interview. It remembers its fields through a reload.
 
-import { callOnce } from "../api.js";
 import { Counter } from "../checks.js";
-import { Actions, choice, field } from "../controls.js";
-import { announce, h } from "../dom.js";
+import { Actions, checkbox, choice, field } from "../controls.js";
+import { h } from "../dom.js";
 import * as drafts from "../drafts.js";
 import { Problem } from "../problem.js";
 import { inline } from "../prose.js";
 import { startInterview } from "../session.js";
-import { LANGUAGE_NAMES, labels, language, otherLanguage, say, words } from "../words/index.js";
+import { LANGUAGE_NAMES, labels, language, otherLanguage, words } from "../words/index.js";
+import { DOCUMENT_CHARS, documentField } from "./documents.js";
+import { moreOptions } from "./options.js";
 
 const DRAFT = "setup";
-const DOCUMENT_CHARS = 30_000;
-const FILE_BYTES = 5 << 20;
 
 /** @param {Topics} topics @param {AbortSignal} signal */
 export function setupForm({ topics, model, grader }, signal) {
@@ -27,9 +26,11 @@ export function setupForm({ topics, model, grader }, signal) {
     const options = topics.filter(({ kind }) => (kind === "technical") === technical);
     return choice(legend, "topic", options.map(({ id, name }) => [id, name]), "tiles", technical);
   };
+  const [technical, rounds] = [tiles(labels.topic, true), tiles(words.otherRounds, false)];
+  const [more, written] = [moreOptions(), h("fieldset", {}, checkbox("written", words.writeAll, true))];
   /** The fields of each kind of interview. Those of a disabled fieldset are not sent. */
   const kinds = {
-    bank: h("fieldset", "stack", tiles(labels.topic, true), tiles(words.otherRounds, false)),
+    bank: h("fieldset", "stack", technical, rounds),
     own: h("fieldset", {}, field(labels.custom_topic, ownTopic, words.ownTopicNote)),
     documents: h(
       "fieldset",
@@ -44,6 +45,7 @@ export function setupForm({ topics, model, grader }, signal) {
     start,
     model && choice(words.subject, "kind", [["bank", words.fromBank], ["own", words.ownTopic], ["documents", words.fromResume]]),
     ...(model ? Object.values(kinds) : [kinds.bank]),
+    model && written,
     h(
       "div",
       "row options",
@@ -51,9 +53,13 @@ export function setupForm({ topics, model, grader }, signal) {
       choice(words.language, "language", [[language, LANGUAGE_NAMES[language]], [otherLanguage, LANGUAGE_NAMES[otherLanguage]]]),
       field(labels.questions, length),
     ),
+    more.element,
     !model && h("small", {}, ...inline(grader === "terms" ? words.noWeights : words.noModel)),
   );
   const values = () => /** @type {Record<string, string>} */ (Object.fromEntries(new FormData(form)));
+  const mixed = () => new FormData(form).getAll("topic");
+  const boxes = [...form.querySelectorAll("input")].filter(({ type }) => type === "checkbox");
+  const topicInputs = [...technical.querySelectorAll("input")];
 
   const chosenTopic = () => topics.find(({ id }) => id === (values().topic ?? values().about));
   /** The length that suits the chosen kind of round. It replaces the member's only when it changes. */
@@ -62,6 +68,13 @@ export function setupForm({ topics, model, grader }, signal) {
   function adjust() {
     const kind = values().kind ?? "bank";
     for (const [name, fields] of Object.entries(kinds)) fields.hidden = fields.disabled = name !== kind;
+    more.ofBank.hidden = more.ofBank.disabled = kind !== "bank";
+    written.hidden = written.disabled = kind === "bank";
+    const { mix, in_order } = values();
+    rounds.hidden = rounds.disabled = Boolean(mix);
+    for (const input of topicInputs) input.type = mix ? "checkbox" : "radio";
+    if (kind === "bank" && !mix && !values().topic) topicInputs[0].checked = true;
+    length.disabled = Boolean(in_order);
     const { languages: offered = Object.keys(LANGUAGE_NAMES), questions = 5 } = chosenTopic() ?? {};
     if (suggested && suggested !== questions) length.value = String(questions);
     suggested = questions;
@@ -71,26 +84,35 @@ export function setupForm({ topics, model, grader }, signal) {
   }
 
   async function start() {
-    const { kind, level, questions, about, ...rest } = values();
+    const { kind, level, questions, about, topic, mix, in_order, exam, answer_seconds, written, ...rest } = values();
     if (kind === "documents") {
       if (!(rest.resume + rest.job_description).trim()) throw new Problem(400, words.needsDocument);
       for (const counter of documents) counter.check();
     }
-    await startInterview({ topic: about || undefined, ...rest, level: level || null, questions: Number(questions) }, signal);
-    // A résumé now lives with its interview, and goes when that is deleted.
-    remember({ kind, level, questions, topic: rest.topic, language: rest.language });
+    if (mix && !topic) throw new Problem(400, words.needsTopic);
+    const subject = mix ? { topics: mixed() } : { topic: topic ?? (about || undefined) };
+    const pace = { in_order: Boolean(in_order), exam: Boolean(exam), answer_seconds: Number(answer_seconds) || null };
+    await startInterview({ ...subject, ...rest, ...pace, level: level || null, questions: Number(questions) || null }, signal, Boolean(written));
+    // What was sent now lives with its interview, and goes when that is deleted.
+    const sent = ["custom_topic", "resume", "job_description"].filter((name) => name in rest);
+    remember(Object.fromEntries(Object.entries(remembered()).filter(([name]) => !sent.includes(name))));
   }
 
-  for (const [name, value] of Object.entries(remembered())) {
+  const kept = remembered();
+  for (const [name, value] of Object.entries(kept)) {
     const control = form.elements.namedItem(name);
-    if (control && "value" in control) control.value = value;
+    if (control instanceof HTMLInputElement && control.type === "checkbox") control.checked = Boolean(value);
+    else if (control && "value" in control) control.value = value;
   }
   for (const counter of documents) counter.update();
   adjust();
+  if (kept.mix) for (const input of topicInputs) input.checked = kept.topics.split("/").includes(input.value);
+  more.element.open = ["mix", "in_order", "exam", "answer_seconds"].some((name) => kept[name]);
   form.addEventListener("input", () => {
     adjust();
+    const ticks = Object.fromEntries(boxes.map(({ name, checked }) => [name, checked ? "on" : ""]));
     // The fields of another kind are not among the values, and must not be forgotten.
-    remember({ ...remembered(), ...values() });
+    remember({ ...remembered(), ...values(), ...ticks, topics: mixed().join("/") });
   });
   return form;
 }
@@ -103,25 +125,4 @@ function remember(values) {
 /** @returns {Record<string, string>} */
 function remembered() {
   return JSON.parse(drafts.read(DRAFT) ?? "{}");
-}
-
-/** Text that is pasted, or read from a file and then open to editing. @param {Counter} counter @param {Actions} actions */
-function documentField({ control: text, element: count }, actions) {
-  const label = labels[text.name];
-  const picker = h("input", { type: "file", accept: ".pdf,.docx,.txt,.md,application/pdf,text/plain" });
-  const read = async () => {
-    const file = picker.files?.[0];
-    if (!file) return;
-    if (file.size > FILE_BYTES) throw new Problem(413, words.fileTooLarge);
-    text.value = (await callOnce("POST /v1/documents", { body: file })).text;
-    text.dispatchEvent(new Event("input", { bubbles: true }));
-    announce(say(words.fileRead, file.name));
-  };
-  const upload = h("label", "button quiet upload", picker, words.fromFile);
-  picker.addEventListener("change", async () => {
-    await actions.run(read, upload);
-    // Choosing the same file again is then a change too.
-    picker.value = "";
-  });
-  return h("div", { role: "group", "aria-label": label }, field(label, text), h("div", "row apart", upload, count));
 }

@@ -6,35 +6,45 @@ import { marked } from "../markup.js";
 import { codeBlock, prose } from "../prose.js";
 import { words } from "../words/index.js";
 import { flagged, keyPoints, pointsSoFar } from "./findings.js";
-import { asksForCode, badge, letter, points, turnTitle } from "./parts.js";
+import { asksForCode, badge, isClosed, letter, points, turnTitle } from "./parts.js";
+import { talk } from "./talk.js";
 
 /** @typedef {{retake: (n: number) => Promise<void>, tick: (n: number, made: number[]) => Promise<void>}} Moves */
 
-/** What a turn missed is the answer to its follow-up, so that waits. @param {Interview} interview @param {Turn} turn */
-export function awaitsFollowUp({ turns }, { n }) {
-  return turns.some((other) => other.follow_up_of === n && !other.rank && !other.skipped);
+/**
+ * Why some of a turn's grade is not shown yet: what it missed would give away the open question's answer.
+ * @param {Interview} interview @param {Turn} turn
+ */
+export function secrecy({ held, turns, current }, turn) {
+  const retaken = current && turns[current - 1].retake_of;
+  const subject = (/** @type {Turn} */ one) => (one.follow_up_of ? turns[one.follow_up_of - 1] : one).number;
+  if (held) return "exam";
+  if (retaken && (turns[current - 1].number === turn.number || subject(turns[retaken - 1]) === subject(turn))) return "retake";
+  return turns.some((other) => other.follow_up_of === turn.n && !isClosed(other)) ? "follow-up" : null;
 }
 
-/** @param {InterviewReport} report @param {Turn} turn @param {Moves} moves */
-export function turnCard(report, turn, { retake, tick }) {
+/** @param {InterviewReport} report @param {Turn} turn @param {Moves} moves @param {AbortSignal} signal */
+export function turnCard(report, turn, { retake, tick }, signal) {
   const { interview, markup } = report;
-  const actions = new Actions();
-  const isBareCode = asksForCode(interview, turn) && !turn.answer?.includes("```");
+  const [actions, secret] = [new Actions(), secrecy(interview, turn)];
   const again = actions.button(words.retake, () => retake(turn.n), "quiet");
-  const grade = h(
-    "section",
-    "stack",
-    h("div", "verdict", badge(letter(turn)), marked(turn.feedback ?? words.skipped, markup)),
-    ...(awaitsFollowUp(interview, turn) ? pointsSoFar(turn, markup) : findings(report, turn, (made) => tick(turn.n, made))),
-  );
-  return h(
-    "article",
-    "card stack",
-    h("div", {}, h("div", "row apart", h("h2", "eyebrow", turnTitle(interview, turn.n)), again), question(report, turn)),
-    actions.alert,
-    turn.answer && h("div", "answer", h("h3", "eyebrow", words.yourAnswer), (isBareCode ? codeBlock : prose)(turn.answer)),
-    grade,
-  );
+  const heading = h("div", "row apart", h("h2", "eyebrow", turnTitle(interview, turn.n)), secret !== "exam" && again);
+  const verdict = (/** @type {string} */ text) => h("div", "verdict", badge(letter(turn)), marked(text, markup));
+  const card = h("article", "card stack", h("div", {}, heading, question(report, turn)), actions.alert);
+  if (secret === "retake") {
+    card.append(h("section", {}, verdict(words.afterRetake)));
+    return card;
+  }
+  const isBareCode = asksForCode(interview, turn) && !turn.answer?.includes("```");
+  if (turn.answer) card.append(h("div", "answer", h("h3", "eyebrow", words.yourAnswer), (isBareCode ? codeBlock : prose)(turn.answer)));
+  if (secret === "exam") {
+    card.append(h("section", {}, verdict(turn.skipped ? words.skipped : words.afterExam)));
+    return card;
+  }
+  const details = secret ? pointsSoFar(turn, markup) : findings(report, turn, (made) => tick(turn.n, made));
+  const conversation = talk(report, turn, signal);
+  card.append(h("section", "stack", verdict(turn.feedback ?? words.skipped), ...details), conversation.element, conversation.opener);
+  return card;
 }
 
 /** @param {InterviewReport} report @param {Turn} turn @param {(made: number[]) => Promise<void>} tick */

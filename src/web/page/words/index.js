@@ -1,13 +1,17 @@
 // The page's own words, in the language that the member chose or the browser asks for.
 
+import * as storage from "../storage.js";
 import { en } from "./en.js";
 import { catalogues } from "./errors.js";
 import { ko } from "./ko.js";
 
 const KEY = "viva.language";
 
+/** Without storage, only the address can carry the choice through a reload. */
+const chosen = storage.get(KEY) ?? new URLSearchParams(location.search).get("language");
+
 /** @type {Language} */
-export const language = (localStorage.getItem(KEY) ?? navigator.language).startsWith("ko") ? "ko" : "en";
+export const language = (chosen ?? navigator.language).startsWith("ko") ? "ko" : "en";
 export const words = { en, ko }[language];
 export const errors = catalogues[language];
 /** By each field's name in the API. An error calls a field what its form does. */
@@ -18,7 +22,8 @@ export const otherLanguage = language === "en" ? "ko" : "en";
 document.documentElement.lang = language;
 
 export function switchLanguage() {
-  localStorage.setItem(KEY, otherLanguage);
+  storage.set(KEY, otherLanguage);
+  if (!storage.isLasting) history.replaceState(history.state, "", `?language=${otherLanguage}${location.hash}`);
   location.reload();
 }
 

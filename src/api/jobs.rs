@@ -1,26 +1,60 @@
-//! Sending an answer, and the three ways to get its result.
+//! Asking for a priced job, and the three ways to get its result.
 
 use super::auth::Caller;
+use super::bodies::NewRemark;
 use super::{Call, Handled, decode};
 use crate::cache::Snapshot;
 use crate::error::{Error, Result};
+use crate::field;
 use crate::http::{self, Response, problem};
 use crate::pool::RequestId;
-use crate::practice::answer;
+use crate::practice::{answer, aside};
 use crate::statuses::Sink;
-use crate::store::JobKey;
 use crate::store::jobs::NewJob;
+use crate::store::{JobKey, Kind};
 
 pub const EVENT_STREAM: &str = "text/event-stream";
 
-pub fn submit(call: &Call) -> Result<Handled> {
-    let answer =
-        NewJob { key: key(call)?, input: decode::answer_text(&call.request.body)?, request: RequestId::current() };
-    Handled::later(|app, _, responder| app.jobs.submit(answer, Box::new(|result| responder.send(submit_reply(result)))))
+pub fn answer(call: &Call) -> Result<Handled> {
+    submit(key(call, &answer::KIND)?, decode::answer_text(&call.request.body)?)
 }
 
-pub fn status(call: &Call) -> Result<Handled> {
-    let (key, token, wait) = (key(call)?, call.caller().token, decode::wait(call.request.query())?);
+pub fn remark(call: &Call) -> Result<Handled> {
+    let (key, NewRemark { turn, text }) = (key(call, &aside::REMARK)?, call.body()?);
+    field::check_text("text", &text, field::REMARK_CHARS)?;
+    if turn < 1 {
+        return Err(Error::BadTurnNumber);
+    }
+    if key.n > aside::MOST_REMARKS {
+        return Err(Error::TooManyRemarks { limit: aside::MOST_REMARKS as usize });
+    }
+    require_model(call).and_then(|()| submit(key, aside::remark_input(turn, &text)))
+}
+
+pub fn question(call: &Call) -> Result<Handled> {
+    let key = key(call, &aside::QUESTION)?;
+    require_model(call).and_then(|()| submit(key, String::new()))
+}
+
+pub fn answer_status(call: &Call) -> Result<Handled> {
+    status(call, &answer::KIND)
+}
+
+pub fn remark_status(call: &Call) -> Result<Handled> {
+    status(call, &aside::REMARK)
+}
+
+pub fn question_status(call: &Call) -> Result<Handled> {
+    status(call, &aside::QUESTION)
+}
+
+fn submit(key: JobKey, input: String) -> Result<Handled> {
+    let job = NewJob { key, input, request: RequestId::current() };
+    Handled::later(|app, _, responder| app.jobs.submit(job, Box::new(|result| responder.send(submit_reply(result)))))
+}
+
+fn status(call: &Call, kind: &'static Kind) -> Result<Handled> {
+    let (key, token, wait) = (key(call, kind)?, call.caller().token, decode::wait(call.request.query())?);
     Handled::later(move |app, _, responder| {
         app.jobs.status(key, token, wait, Box::new(|result| responder.send(status_reply(result))));
     })
@@ -56,8 +90,12 @@ pub fn event(snapshot: &Snapshot) -> String {
     format!("event: {}\ndata: {}\n\n", snapshot.key.kind.name, snapshot.json)
 }
 
-fn key(call: &Call) -> Result<JobKey> {
-    Ok(answer::key(call.member(), call.interview_id()?, call.n()?))
+fn key(call: &Call, kind: &'static Kind) -> Result<JobKey> {
+    Ok(JobKey { kind, member: call.member(), subject: call.interview_id()?, n: call.n()? })
+}
+
+fn require_model(call: &Call) -> Result<()> {
+    if call.app.practice.has_model() { Ok(()) } else { Err(Error::TalkNeedsModel) }
 }
 
 impl Sink for http::Stream {

@@ -1,0 +1,15 @@
+-- Member $1's first try at each question of their latest 200 technical interviews, oldest first. A question that was
+-- left open at an early end is no try, and has no strong answer.
+select to_json(result) from (
+    select coalesce(t.topic, i.topic) as topic, i.topic_name, i.language, t.question_id, t.rank,
+        case when t.question_id is null then t.question else '' end as question,
+        coalesce(t.closed_at, i.started_at) as at
+    from (
+        select * from interviews where member = $1 and not deleted and kind = 'technical' and not (exam and summary is null)
+        order by position desc limit 200
+    ) i
+    cross join lateral (select * from turns where interview = i.id offset 0) t
+    where t.retake_of is null and t.follow_up_of is null
+        and (t.graded_by <> 'terms' or t.skipped and t.strong_answer is not null)
+    order by at
+) result
