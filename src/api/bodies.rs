@@ -1,5 +1,7 @@
 //! The bodies that only the API has. Their comments are the text of `/openapi.json`.
 
+use std::ops::Not;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -122,6 +124,9 @@ impl Interviews {
 pub struct NewAnswer {
     #[schemars(length(min = 1, max = ANSWER_CHARS))]
     pub text: String,
+    /// Sends the feedback to `/events` as it is written.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub stream: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -132,6 +137,19 @@ pub struct NewRemark {
     pub turn: i32,
     #[schemars(length(min = 1, max = REMARK_CHARS))]
     pub text: String,
+    /// Sends the reply to `/events` as it is written.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub stream: bool,
+}
+
+/// The data of a `feedback` or a `reply` event.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct MoreText {
+    pub n: i32,
+    pub text: String,
+    /// Whether `text` replaces all that came before.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub restart: bool,
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

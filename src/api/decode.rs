@@ -11,8 +11,10 @@ use super::bodies::NewAnswer;
 use crate::choices::Language;
 use crate::error::{Error, Result};
 use crate::interview::NewInterview;
-use crate::store::Page;
+use crate::pool::RequestId;
 use crate::store::interviews::Idempotency;
+use crate::store::jobs::NewJob;
+use crate::store::{JobKey, Page};
 use crate::{field, secret, text};
 
 pub const JSON_BYTES: usize = 256 << 10;
@@ -40,9 +42,10 @@ pub fn json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     reader.end().map(|()| value).map_err(|error| explain(None, &error))
 }
 
-pub fn answer_text(body: &[u8]) -> Result<String> {
-    let NewAnswer { text } = json(body)?;
-    field::check_text("text", &text, field::ANSWER_CHARS).map(|()| text)
+pub fn answer(key: JobKey, body: &[u8]) -> Result<NewJob> {
+    let NewAnswer { text, stream } = json(body)?;
+    field::check_text("text", &text, field::ANSWER_CHARS)?;
+    Ok(NewJob { key, input: text, streams: stream, request: RequestId::current() })
 }
 
 /// Something that is not an id names nothing.

@@ -1,7 +1,7 @@
 //! Asking for a priced job, and the three ways to get its result.
 
 use super::auth::Caller;
-use super::bodies::NewRemark;
+use super::bodies::{MoreText, NewRemark};
 use super::{Call, Handled, decode};
 use crate::cache::Snapshot;
 use crate::error::{Error, Result};
@@ -16,11 +16,11 @@ use crate::store::{JobKey, Kind};
 pub const EVENT_STREAM: &str = "text/event-stream";
 
 pub fn answer(call: &Call) -> Result<Handled> {
-    submit(key(call, &answer::KIND)?, decode::answer_text(&call.request.body)?)
+    submit(decode::answer(key(call, &answer::KIND)?, &call.request.body)?)
 }
 
 pub fn remark(call: &Call) -> Result<Handled> {
-    let (key, NewRemark { turn, text }) = (key(call, &aside::REMARK)?, call.body()?);
+    let (key, NewRemark { turn, text, stream }) = (key(call, &aside::REMARK)?, call.body()?);
     field::check_text("text", &text, field::REMARK_CHARS)?;
     if turn < 1 {
         return Err(Error::BadTurnNumber);
@@ -28,12 +28,14 @@ pub fn remark(call: &Call) -> Result<Handled> {
     if key.n > aside::MOST_REMARKS {
         return Err(Error::TooManyRemarks { limit: aside::MOST_REMARKS as usize });
     }
-    require_model(call).and_then(|()| submit(key, aside::remark_input(turn, &text)))
+    require_model(call)?;
+    submit(NewJob { key, input: aside::remark_input(turn, &text), streams: stream, request: RequestId::current() })
 }
 
 pub fn question(call: &Call) -> Result<Handled> {
     let key = key(call, &aside::QUESTION)?;
-    require_model(call).and_then(|()| submit(key, String::new()))
+    require_model(call)?;
+    submit(NewJob { key, input: String::new(), streams: false, request: RequestId::current() })
 }
 
 pub fn answer_status(call: &Call) -> Result<Handled> {
@@ -48,8 +50,7 @@ pub fn question_status(call: &Call) -> Result<Handled> {
     status(call, &aside::QUESTION)
 }
 
-fn submit(key: JobKey, input: String) -> Result<Handled> {
-    let job = NewJob { key, input, request: RequestId::current() };
+fn submit(job: NewJob) -> Result<Handled> {
     Handled::later(|app, _, responder| app.jobs.submit(job, Box::new(|result| responder.send(submit_reply(result)))))
 }
 
@@ -101,6 +102,11 @@ fn require_model(call: &Call) -> Result<()> {
 impl Sink for http::Stream {
     fn status(&self, snapshot: &Snapshot) -> bool {
         self.write(event(snapshot).as_bytes())
+    }
+
+    fn text(&self, key: JobKey, text: &str, restart: bool) -> bool {
+        let data = serde_json::to_string(&MoreText { n: key.n, text: text.into(), restart }).expect("keys are strings");
+        self.write(format!("event: {}\ndata: {data}\n\n", key.kind.text_event).as_bytes())
     }
 
     fn heartbeat(&self) -> bool {

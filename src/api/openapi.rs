@@ -6,6 +6,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 
+use super::bodies::MoreText;
 use super::decode::{DEFAULT_LIMIT, LARGEST_LIMIT, LONGEST_WAIT_SECONDS};
 use super::jobs::EVENT_STREAM;
 use super::route::{Access, Content, Route};
@@ -90,12 +91,12 @@ fn media(content: &Content, generator: &mut SchemaGenerator) -> (String, Value) 
 }
 
 fn event(generator: &mut SchemaGenerator) -> Value {
-    let status = json!({"anyOf": [generator.subschema_for::<Status>(), generator.subschema_for::<Aside>()]});
+    let status = json!({"anyOf": [generator.subschema_for::<Status>(), generator.subschema_for::<Aside>(), generator.subschema_for::<MoreText>()]});
     json!({
         "type": "object",
         "description": "One event of the stream.",
         "properties": {
-            "event": {"enum": ["answer", "remark", "question"]},
+            "event": {"enum": ["answer", "remark", "question", "feedback", "reply"]},
             "data": {"type": "string", "contentMediaType": "application/json", "contentSchema": status},
         },
         "required": ["event", "data"],

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use redis::{Cmd, Script, ScriptInvocation};
 use uuid::Uuid;
 
-use super::Snapshot;
+use super::{Piece, Snapshot};
 use crate::store::{JobKey, Kinds};
 
 pub const CHANNEL: &str = "viva:statuses";
@@ -45,13 +45,20 @@ pub fn read(keys: &[JobKey]) -> Cmd {
     command
 }
 
-/// The statuses in a published message. A node has delivered its own already.
-pub fn heard(message: &[u8], node: Uuid, kinds: &Kinds) -> Vec<Snapshot> {
+/// On the statuses' channel, so that a job's last piece comes before its result.
+pub fn relay(pieces: &[Piece], from: Uuid) -> Cmd {
+    let lines: Vec<_> = [from.to_string()].into_iter().chain(pieces.iter().map(Piece::line)).collect();
+    Cmd::publish(CHANNEL, lines.join("\n"))
+}
+
+/// The statuses and the pieces in a published message. A node has delivered its own already.
+pub fn heard(message: &[u8], node: Uuid, kinds: &Kinds) -> (Vec<Snapshot>, Vec<Piece>) {
     let mut lines = str::from_utf8(message).unwrap_or_default().split('\n');
     if lines.next().and_then(|sender| sender.parse().ok()) == Some(node) {
-        return Vec::new();
+        return Default::default();
     }
-    lines.filter_map(|line| Snapshot::parse(line, kinds)).collect()
+    let statuses = lines.clone().filter_map(|line| Snapshot::parse(line, kinds));
+    (statuses.collect(), lines.filter_map(|line| Piece::parse(line, kinds)).collect())
 }
 
 /// The braces put every key in one slot of a cluster, which a command on several keys needs.

@@ -2,6 +2,7 @@
 
 pub mod commands;
 mod endpoint;
+mod piece;
 mod snapshot;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use anyhow::anyhow;
 use endpoint::Endpoint;
 pub use endpoint::client;
 use parking_lot::Mutex;
+pub use piece::Piece;
 use redis::{Connection, RedisResult};
 pub use snapshot::Snapshot;
 use uuid::Uuid;
@@ -67,6 +69,10 @@ impl Cache {
         self.ask(snapshots, |redis| commands::tell(snapshots, from).invoke::<()>(redis));
     }
 
+    pub fn relay(&self, pieces: &[Piece], from: Uuid) {
+        self.ask(pieces, |redis| commands::relay(pieces, from).exec(redis));
+    }
+
     pub fn read(&self, keys: &[JobKey]) -> Vec<Option<Snapshot>> {
         let is_fresh = self.is_up() && Instant::now() >= *self.stale_until.lock();
         let read = || self.ask(keys, |redis| commands::read(keys).query::<Vec<Option<String>>>(redis));
@@ -76,8 +82,8 @@ impl Cache {
         }
     }
 
-    /// Passes on other nodes' statuses until Redis fails. Subscribing is also the probe that brings it back into use.
-    pub fn listen(&self, node: Uuid, deliver: impl Fn(&[Snapshot])) {
+    /// Passes on other nodes' news until Redis fails. Subscribing is also the probe that brings it back into use.
+    pub fn listen(&self, node: Uuid, deliver: impl Fn((Vec<Snapshot>, Vec<Piece>))) {
         let listen = || -> RedisResult<()> {
             let mut connection = self.probe()?;
             let mut subscription = connection.as_pubsub();
@@ -90,7 +96,7 @@ impl Cache {
             }
             while self.is_up() {
                 match subscription.get_message() {
-                    Ok(message) => deliver(&commands::heard(message.get_payload_bytes(), node, self.kinds)),
+                    Ok(message) => deliver(commands::heard(message.get_payload_bytes(), node, self.kinds)),
                     Err(error) if error.is_timeout() => subscription.ping()?,
                     Err(error) => return Err(error),
                 }

@@ -61,7 +61,8 @@ fn take_an_answer(args: &serve::Args, connection: &mut Connection) -> anyhow::Re
     let topic = bank.topics().next().map(|(id, _)| id.clone());
     let plan =
         NewInterview { topic, questions: Some(2), ..NewInterview::default() }.plan(Uuid::new_v4(), &bank, false)?;
-    let request = NewJob { key: answer::key(member.id, plan.id, 1), input: "An answer.".into(), request: None };
+    let request =
+        NewJob { key: answer::key(member.id, plan.id, 1), input: "An answer.".into(), streams: false, request: None };
 
     connection.value(members::create(&member))?;
     connection.run(&accounts::add_token(member.id, token, None))?;

@@ -43,7 +43,7 @@ fn grade(grader: &Grader, Sample { case, bank, .. }: &Sample) -> Outcome {
     let started = Instant::now();
     let verdict = match grader.model() {
         None => grader.grade(case, bank).map_err(|failure| failure.to_string()),
-        Some(model) => model.grade(case, bank).map_err(|why| match &why {
+        Some(model) => model.grade(case, bank, None).map_err(|why| match &why {
             NoVerdict::Failed(Failure { provider_message: Some(message), .. }) => {
                 format!("{why}. The provider said: {message}")
             }

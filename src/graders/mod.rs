@@ -46,8 +46,18 @@ impl Grader {
 
     /// The verdict, or what to tell the member.
     pub fn grade(&self, case: &Case, bank: &Bank) -> Result<Verdict, JobFailure> {
+        self.grade_before(None, case, bank)
+    }
+
+    /// Only a hosted model's feedback takes long enough to be read as it is written.
+    pub fn grade_before(
+        &self,
+        audience: Option<&dyn llm::Audience>,
+        case: &Case,
+        bank: &Bank,
+    ) -> Result<Verdict, JobFailure> {
         match self {
-            Self::Model(model) => model.grade(case, bank).map_err(NoVerdict::report),
+            Self::Model(model) => model.grade(case, bank, audience).map_err(NoVerdict::report),
             _ if !case.setup.round().stages.is_empty() => member::invite_ticks(case, bank),
             Self::Local(local) => local.grade(case, bank),
             Self::Terms => terms::grade(case, bank),

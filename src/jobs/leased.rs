@@ -1,6 +1,9 @@
 //! The jobs that this node holds in memory. Only these have their leases renewed.
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 
@@ -31,6 +34,7 @@ struct Entry {
     ticket: u64,
     /// With no place in the queue.
     status: Snapshot,
+    let_go: Arc<AtomicBool>,
 }
 
 impl LeasedJobs {
@@ -43,19 +47,25 @@ impl LeasedJobs {
         let status = Snapshot::pending(lease.key, lease.version, status.get(), None);
         let mut state = self.0.lock();
         state.tickets += 1;
-        let entry = Entry { lease, stage: Stage::Queued, ticket: state.tickets, status: status.clone() };
+        let entry = Entry {
+            lease,
+            stage: Stage::Queued,
+            ticket: state.tickets,
+            status: status.clone(),
+            let_go: Arc::default(),
+        };
         let position = entry.position(state.served);
         state.jobs.insert(lease.key, entry);
         drop(state);
         at_position(status, position)
     }
 
-    /// False if the job is no longer held, and so must not be run.
-    pub fn start(&self, lease: Lease) -> bool {
+    /// Gives what is set once the job is no longer held. `None` if that is so already, and it must not be run.
+    pub fn start(&self, lease: Lease) -> Option<Arc<AtomicBool>> {
         let mut state = self.0.lock();
         let is_held = state.advance(lease, Stage::Running);
         state.served += u64::from(!is_held);
-        is_held
+        is_held.then(|| state.jobs[&lease.key].let_go.clone())
     }
 
     /// A started job has freed its thread for the next in the queue.
@@ -120,6 +130,12 @@ impl State {
 impl Entry {
     fn position(&self, served: u64) -> Option<u32> {
         (self.stage == Stage::Queued && self.ticket > served).then(|| (self.ticket - served) as u32)
+    }
+}
+
+impl Drop for Entry {
+    fn drop(&mut self) {
+        self.let_go.store(true, Relaxed);
     }
 }
 

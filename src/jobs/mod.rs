@@ -7,6 +7,7 @@ mod commit;
 mod intake;
 mod leased;
 mod leases;
+mod narrator;
 mod workers;
 
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use commit::Holdings;
 use leased::{LeasedJobs, Stage};
 use leases::Leases;
 pub use leases::MOST_AT_ONCE;
+pub use narrator::Narrator;
 use parking_lot::Mutex;
 use workers::Workers;
 pub use workers::{Runner, Running};
@@ -35,6 +37,9 @@ use crate::store::{JobKey, Kinds, Pools};
 pub const PATIENCE: Duration = Duration::from_secs(2);
 /// How often deadlines are looked at, and what was postponed is tried again.
 pub const TICK: Duration = Duration::from_millis(200);
+
+/// Lets the pieces of many jobs share a message.
+const RELAY_PAUSE: Duration = Duration::from_millis(4);
 
 type Postponed<T> = Mutex<Vec<T>>;
 
@@ -80,8 +85,18 @@ impl Jobs {
             move |outcomes| holdings.commit(&db, outcomes)
         })?;
         pool::repeat("subscriber", TICK, &holdings, |node| node.statuses.listen(|news| node.leased.settle(news)))?;
+        pool::repeat("relay", RELAY_PAUSE, &holdings, |node| node.statuses.tell_when_due())?;
         let (renewed, draining) = (Instant::now().into(), false.into());
-        let workers = Arc::new(Workers { holder, holdings, pool, outcomes, renewed, draining, runner });
+        let workers = Arc::new(Workers {
+            holder,
+            db: pools.requests.clone(),
+            holdings,
+            pool,
+            outcomes,
+            renewed,
+            draining,
+            runner,
+        });
         let postponed = Arc::<Postponed<_>>::default();
         let requests = Batcher::for_commits("submit", capacity, {
             let (db, workers, postponed) = (pools.requests.clone(), workers.clone(), postponed.clone());

@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::Narrator;
 use super::commit::Holdings;
 use crate::error::JobFailure;
 use crate::pool::{Batcher, Place, Pool, Scope};
-use crate::store::Ending;
 use crate::store::jobs::{Holder, Job, Outcome};
+use crate::store::{Db, Ending};
 
 /// A job whose node has died this many times is taken to be the cause.
 const MOST_CRASHES: u32 = 4;
@@ -25,6 +26,7 @@ pub trait Runner: Send + Sync + 'static {
 
 pub struct Workers {
     pub holder: Holder,
+    pub db: Db,
     pub holdings: Arc<Holdings>,
     pub pool: Pool,
     pub outcomes: Batcher<Outcome>,
@@ -50,10 +52,10 @@ impl Workers {
                 std::thread::sleep(RENEWAL_PAUSE);
             }
             // While it waited, it may have been cancelled, handed over or taken over.
-            if !leased.start(lease) {
+            let Some(let_go) = leased.start(lease) else {
                 return log::debug!("attempt {} at {} has left this node", lease.attempt, lease.key);
-            }
-            let (crashes, running) = (job.crashes, Running { job: Some(job), workers: workers.clone() });
+            };
+            let (crashes, running) = (job.crashes, Running { job: Some(job), let_go, workers: workers.clone() });
             if crashes < MOST_CRASHES {
                 workers.runner.run(running);
             } else {
@@ -67,12 +69,18 @@ impl Workers {
 /// A job that is being worked on. Dropping it, as a panic does, ends it: as failed, and free.
 pub struct Running {
     job: Option<Job>,
+    let_go: Arc<AtomicBool>,
     workers: Arc<Workers>,
 }
 
 impl Running {
     pub fn job(&self) -> &Job {
         self.job.as_ref().expect("only its end takes the job")
+    }
+
+    /// `None` unless the member asked for the text as it is written.
+    pub fn narrator(&self) -> Option<Narrator<'_>> {
+        self.job().streams.then(|| Narrator::new(&self.workers, self.job().lease, self.let_go.clone()))
     }
 
     pub fn finish(mut self, ending: Ending) {
@@ -86,7 +94,11 @@ impl Running {
     fn end(&mut self, outcome: impl FnOnce(Job) -> Outcome) {
         if let Some(job) = self.job.take() {
             self.workers.holdings.leased.finish(job.lease);
-            self.workers.outcomes.push(outcome(job));
+            let outcome = outcome(job);
+            // A call that was closed because its job was handed over must not fail that job.
+            if outcome.ending.completed || !self.let_go.load(Relaxed) {
+                self.workers.outcomes.push(outcome);
+            }
         }
     }
 }

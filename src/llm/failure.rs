@@ -44,6 +44,8 @@ pub enum Cause {
     Refused,
     Truncated,
     Unreadable,
+    /// Its job was cancelled, or has gone to another node.
+    Abandoned,
 }
 
 impl Cause {
@@ -60,6 +62,7 @@ impl Cause {
             Self::Refused => JobFailure::ModelDeclined,
             Self::Truncated => JobFailure::ModelCutOff,
             Self::Unreadable => JobFailure::ModelUnreadable,
+            Self::Abandoned => JobFailure::ServerFault,
         }
     }
 
@@ -76,6 +79,7 @@ impl Cause {
             Self::Refused => "refused",
             Self::Truncated => "truncated",
             Self::Unreadable => "unreadable",
+            Self::Abandoned => "abandoned",
         }
     }
 }

@@ -13,6 +13,7 @@ use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnecto
 use ureq::{Agent, Error, Timeout};
 use url::{Host, Url};
 
+use super::abandon::Abandonable;
 use super::wire::{REPLY_LIMIT, Retry, Setback, Wire};
 use super::{Cause, Failure};
 use crate::tls;
@@ -59,17 +60,17 @@ impl Transport {
 
     /// A first attempt passes no `timeout` and gets the agent's: ureq keeps its TLS configuration only from a
     /// request that has no settings of its own.
-    pub fn send(
+    pub fn open(
         &self,
         mut request: http::Request<Vec<u8>>,
         timeout: Option<Duration>,
-    ) -> Result<(http::response::Parts, Vec<u8>), Setback> {
+    ) -> Result<(http::response::Parts, ureq::BodyReader<'static>), Setback> {
         let agent = self.agent();
         if timeout.is_some() {
             request = agent.configure_request(request).timeout_global(timeout).build();
         }
         let (head, body) = agent.run(request).map_err(setback)?.into_parts();
-        Ok((head, body.into_with_config().limit(REPLY_LIMIT as u64).read_to_vec().map_err(setback)?))
+        Ok((head, body.into_with_config().limit(REPLY_LIMIT as u64).reader()))
     }
 
     fn agent(&self) -> Agent {
@@ -82,14 +83,14 @@ impl Transport {
 }
 
 impl Connector for Handle {
-    type Out = <DefaultConnector as Connector>::Out;
+    type Out = Abandonable;
 
     fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<Self::Out>, Error> {
         if details.needs_tls() || details.config.proxy().is_some() {
-            return self.0.connector.connect(details, chained);
+            return Ok(self.0.connector.connect(details, chained)?.map(Abandonable));
         }
         // The default one makes room for TLS on the stack either way, and a thread keeps the pages that it has touched.
-        Ok(TcpConnector::default().connect(details, chained)?.map(ureq::unversioned::transport::Transport::boxed))
+        Ok(TcpConnector::default().connect(details, chained)?.map(|tcp| Abandonable(Box::new(tcp))))
     }
 }
 
@@ -134,9 +135,9 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-fn setback(error: Error) -> Setback {
+pub fn setback(error: impl Into<Error>) -> Setback {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    let (cause, retry, detail) = match error {
+    let (cause, retry, detail) = match error.into() {
         Error::Timeout(Timeout::Connect) => (Cause::Unreachable, Retry::Backoff, "cannot connect in time".into()),
         Error::Timeout(_) => (Cause::Timeout, Retry::Never, "no reply within --llm-timeout".into()),
         Error::BodyExceedsLimit(limit) => (Cause::Unreadable, Retry::Never, format!("the reply is over {limit} bytes")),

@@ -10,11 +10,13 @@ use super::{Practice, read_task, refusal, to_json};
 use crate::bank::NewQuestion;
 use crate::error::{Error, JobFailure};
 use crate::interview::{AnswerState, Case, GradedBy, Status, Verdict};
+use crate::jobs::Narrator;
 use crate::store::{Definition, Ending, JobKey, Kind};
 
 pub static KIND: LazyLock<Kind> = LazyLock::new(|| {
     Kind::new(Definition {
         name: "answer",
+        text_event: "feedback",
         objection: OBJECTION,
         accept: ACCEPT,
         task: TASK,
@@ -100,15 +102,17 @@ const FAULTS: &str = "
         else 'has a grade but is not completed'
     end)
     from turns t left join interviews i on i.id = t.interview
-    where t.member is distinct from i.member or (t.rank is not null) <> (t.state is not distinct from 'completed')";
+    where t.member is distinct from i.member
+        or (t.rank is not null) <> (t.state is not distinct from 'completed') and not (i.deleted and t.rank is null)";
 
 const ERASE: &str = "
     with removed as (
-        delete from turns where interview = $1 and state is distinct from 'completed' returning n
+        delete from turns where interview = $1 and state is distinct from 'completed' and n is distinct from $2
+        returning n
     ), erased as (
-        update turns set question = null, question_id = null, topic = null, hint = null, answer = null, feedback = null,
+        update turns set state = 'completed', question = null, question_id = null, topic = null, hint = null, answer = null, feedback = null,
             strengths = null, gaps = null, strong_answer = null, points = default, mistakes = default, doubts = default
-        where interview = $1 and state = 'completed' returning n
+        where interview = $1 and (state = 'completed' or n = $2) returning n
     )
     select to_json(n) from (table removed union all table erased) numbers";
 
@@ -130,9 +134,12 @@ pub fn key(member: Uuid, interview: Uuid, n: i32) -> JobKey {
     JobKey { kind: &KIND, member, subject: interview, n }
 }
 
-pub(super) fn grade(practice: &Practice, task: &RawValue) -> Ending {
+pub(super) fn grade(practice: &Practice, task: &RawValue, narrator: Option<&Narrator>) -> Ending {
     let case = case(task);
-    ending(&case, practice.grader.grade(&case, &practice.bank))
+    let narrator = narrator.filter(|_| !case.is_held);
+    let grade = practice.grader.grade_before(narrator.map(|narrator| narrator as _), &case, &practice.bank);
+    narrator.zip(grade.as_ref().ok()).into_iter().for_each(|(narrator, verdict)| narrator.conclude(&verdict.feedback));
+    ending(&case, grade)
 }
 
 pub fn case(task: &RawValue) -> Case {

@@ -9,6 +9,7 @@ use super::{Practice, read_task, refusal, to_json};
 use crate::error::{Error, JobFailure};
 use crate::graders::model::{ModelGrader, NoVerdict};
 use crate::interview::{AnswerState, Aside, AsideCase};
+use crate::jobs::Narrator;
 use crate::store::{Definition, Ending, Kind};
 
 pub const MOST_REMARKS: i32 = 100;
@@ -19,6 +20,7 @@ macro_rules! kind {
         LazyLock::new(|| {
             Kind::new(Definition {
                 name: $name,
+                text_event: "reply",
                 objection: concat!(
                     "select case when i.id is null then 'no_interview' ", $objection, " end
                      from (select r.n, r.input) j cross join lateral (", $about, ") about
@@ -74,10 +76,11 @@ macro_rules! kind {
                 ),
                 erase: concat!(
                     "with removed as (
-                        delete from asides where interview = $1 and kind = '", $name, "' and state <> 'completed' returning n
+                        delete from asides where interview = $1 and kind = '", $name, "' and state <> 'completed'
+                            and n is distinct from $2 returning n
                     ), erased as (
-                        update asides set text = null, reply = null
-                        where interview = $1 and kind = '", $name, "' and state = 'completed' returning n
+                        update asides set state = 'completed', text = null, reply = null
+                        where interview = $1 and kind = '", $name, "' and (state = 'completed' or n = $2) returning n
                     )
                     select to_json(n) from (table removed union all table erased) numbers"
                 ),
@@ -121,11 +124,15 @@ pub fn remark_input(turn: i32, text: &str) -> String {
     format!("{turn} {text}")
 }
 
-pub(super) fn reply(practice: &Practice, task: &RawValue) -> Ending {
-    work(practice, task, |model, case| Ok((model.reply(case, &practice.bank)?, None)))
+pub(super) fn reply(practice: &Practice, task: &RawValue, narrator: Option<&Narrator>) -> Ending {
+    work(practice, task, |model, case| {
+        let reply = model.reply(case, &practice.bank, narrator.map(|narrator| narrator as _))?;
+        narrator.into_iter().for_each(|narrator| narrator.conclude(&reply));
+        Ok((reply, None))
+    })
 }
 
-pub(super) fn write(practice: &Practice, task: &RawValue) -> Ending {
+pub(super) fn write(practice: &Practice, task: &RawValue, _: Option<&Narrator>) -> Ending {
     work(practice, task, |model, case| model.write(case, &practice.bank).map(|question| (question.text, question.hint)))
 }
 

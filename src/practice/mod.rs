@@ -14,10 +14,10 @@ use serde_json::value::RawValue;
 use crate::bank::Bank;
 use crate::error::Error;
 use crate::graders::Grader;
-use crate::jobs::{Runner, Running};
+use crate::jobs::{Narrator, Runner, Running};
 use crate::store::{Ending, Kind, Kinds};
 
-type Work = fn(&Practice, &RawValue) -> Ending;
+type Work = fn(&Practice, &RawValue, Option<&Narrator>) -> Ending;
 
 /// Every kind of job, with its work.
 static WORK: [(&LazyLock<Kind>, Work); 3] =
@@ -47,7 +47,7 @@ impl Runner for Practice {
     fn run(&self, running: Running) {
         let job = running.job();
         let (_, work) = WORK.iter().find(|(kind, _)| ***kind == *job.lease.key.kind).expect("every kind is listed");
-        let ending = work(self, &job.task);
+        let ending = work(self, &job.task, running.narrator().as_ref());
         running.finish(ending);
     }
 }

@@ -45,10 +45,11 @@ pub fn tick(db: &Db, member: Uuid, id: Uuid, n: i32, made: &[usize]) -> Result<(
 pub fn delete(db: &Db, member: Uuid, id: Uuid) -> Result<Vec<Snapshot>> {
     db.transaction(|session| {
         let (locked, _) = lock(session, member, id)?;
-        session.all(jobs::cancel(member, id))?;
+        let charged = session.first(jobs::cancel(member, id))?;
         let mut gone = Vec::new();
         for &kind in &KINDS.all {
-            let numbers = session.all(Query::new(kind.erase).bind(id))?;
+            let charged = charged.as_ref().filter(|(name, _)| name == kind.name).map(|&(_, n)| n);
+            let numbers = session.all(Query::new(kind.erase).bind(id).bind(charged))?;
             let keys = numbers.into_iter().map(|n| JobKey { kind, member, subject: id, n });
             gone.extend(keys.map(|key| Snapshot::deleted(key, locked.version)));
         }

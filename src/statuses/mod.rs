@@ -4,6 +4,7 @@
 
 mod poll;
 mod reads;
+mod relay;
 mod stream;
 mod watchers;
 
@@ -12,15 +13,17 @@ use std::time::{Duration, Instant};
 
 use poll::Poll;
 use reads::{Read, Sources};
+use relay::Relay;
 pub use stream::Sink;
 use stream::Stream;
 use uuid::Uuid;
 use watchers::{Watch, Watchers};
 
-use crate::cache::{Cache, Snapshot};
+use crate::cache::{Cache, Piece, Snapshot};
 use crate::error::{Error, Result};
 use crate::pool::{Batcher, RequestId};
 use crate::secret::Digest;
+use crate::store::jobs::Lease;
 use crate::store::statuses::{self, Interest};
 use crate::store::{Db, JobKey, Kinds, accounts};
 
@@ -35,6 +38,7 @@ pub struct Statuses {
     sources: Arc<Sources>,
     reads: Batcher<Read>,
     watchers: Watchers,
+    relay: Relay,
     node: Uuid,
 }
 
@@ -45,7 +49,7 @@ impl Statuses {
             let sources = sources.clone();
             move |batch| sources.read(batch)
         })?;
-        Ok(Self { sources, reads, watchers: Watchers::default(), node })
+        Ok(Self { sources, reads, watchers: Watchers::default(), relay: Relay::default(), node })
     }
 
     pub fn cache(&self) -> &Cache {
@@ -60,10 +64,29 @@ impl Statuses {
 
     /// Delivers other nodes' news, after `first` has had it, until Redis fails.
     pub fn listen(&self, first: impl Fn(&[Snapshot])) {
-        self.cache().listen(self.node, |snapshots| {
-            first(snapshots);
-            self.watchers.deliver(snapshots);
+        self.cache().listen(self.node, |(snapshots, pieces)| {
+            first(&snapshots);
+            self.watchers.deliver(&snapshots);
+            self.watchers.relay(&pieces);
         });
+    }
+
+    pub fn relay(&self) -> &Relay {
+        &self.relay
+    }
+
+    /// Waits for pieces that are due, and sends them.
+    pub fn tell_when_due(&self) {
+        self.tell(&self.relay.take_due());
+    }
+
+    pub fn tell_now(&self, lease: Lease, text: &str) {
+        self.tell(&[self.relay.update(lease, text)]);
+    }
+
+    fn tell(&self, pieces: &[Piece]) {
+        self.watchers.relay(pieces);
+        self.cache().relay(pieces, self.node);
     }
 
     pub fn read(&self, key: JobKey, reply: Reply) {
@@ -100,6 +123,7 @@ impl Statuses {
     pub fn follow(&self, member: Uuid, token: Digest, subject: Uuid, since: i64, sink: Box<dyn Sink>) {
         let stream = Stream::new(Interest { member, subject, kind: None, n: None, since }, sink);
         self.catch_up(&[self.watchers.add(member, subject, token, stream).1], |_| false);
+        self.watchers.relay(self.relay.latest(member).as_slice());
     }
 
     /// `is_known` tells the interests whose news this node is sure to have. A failure is left to the next sweep.

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::watchers::Watcher;
-use crate::cache::Snapshot;
+use crate::cache::{Piece, Snapshot};
 use crate::store::JobKey;
+use crate::store::jobs::Lease;
 use crate::store::statuses::Interest;
 
 /// Keeps proxies from closing a quiet stream, and finds the clients that have left.
@@ -15,6 +16,8 @@ const LIFETIME: Duration = Duration::from_secs(1800);
 /// The client's end of a stream. Each method gives false once the client is gone.
 pub trait Sink: Send {
     fn status(&self, snapshot: &Snapshot) -> bool;
+    /// More of a job's text or, with `restart`, all of it anew.
+    fn text(&self, key: JobKey, text: &str, restart: bool) -> bool;
     fn heartbeat(&self) -> bool;
 }
 
@@ -22,6 +25,7 @@ pub struct Stream {
     interest: Interest,
     /// The version last sent of each job.
     sent: HashMap<JobKey, i64>,
+    last_piece: Option<Piece>,
     sink: Option<Box<dyn Sink>>,
     next_heartbeat: Instant,
     deadline: Instant,
@@ -33,6 +37,7 @@ impl Stream {
         Self {
             interest,
             sent: HashMap::new(),
+            last_piece: None,
             sink: Some(sink),
             next_heartbeat: now + HEARTBEAT,
             deadline: now + LIFETIME,
@@ -47,6 +52,22 @@ impl Watcher for Stream {
             *sent = snapshot.version;
             self.sink.take_if(|sink| snapshot.is_deleted() || !sink.status(snapshot));
         }
+    }
+
+    fn hear(&mut self, piece: &Piece) {
+        let Lease { key, version, .. } = piece.lease;
+        let has_ended = version < self.interest.since.max(self.sent.get(&key).copied().unwrap_or(0));
+        if has_ended || self.last_piece.as_ref().is_some_and(|last| !piece.is_newer_than(last)) {
+            return;
+        }
+        let last = self
+            .last_piece
+            .replace(piece.clone())
+            .filter(|last| (last.lease.key, last.lease.version) == (key, version));
+        let more = last.map_or(Some(&*piece.text), |last| {
+            piece.text.strip_prefix(&*last.text).filter(|_| last.lease == piece.lease)
+        });
+        self.sink.take_if(|sink| more != Some("") && !sink.text(key, more.unwrap_or(&piece.text), more.is_none()));
     }
 
     fn confirm(&mut self, snapshot: &Snapshot) {

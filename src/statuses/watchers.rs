@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use uuid::Uuid;
 
-use crate::cache::Snapshot;
+use crate::cache::{Piece, Snapshot};
 use crate::secret::Digest;
+use crate::store::JobKey;
 use crate::store::statuses::Interest;
 
 const MOST_WATCHERS: usize = 32_768;
@@ -25,6 +26,8 @@ pub trait Watcher: Send {
     fn confirm(&mut self, snapshot: &Snapshot) {
         self.offer(snapshot);
     }
+    /// The text so far of one of the subject's jobs. It too may be a repeat, or late.
+    fn hear(&mut self, _piece: &Piece) {}
     /// What to ask Postgres for, if anything.
     fn interest(&self) -> Option<Interest>;
     /// Acts on the deadlines that will have passed by `soon`.
@@ -86,9 +89,18 @@ impl Watchers {
 
     pub fn deliver(&self, snapshots: &[Snapshot]) {
         for snapshot in snapshots {
-            let watches = self.parked.lock().watches.get(&(snapshot.key.member, snapshot.key.subject)).cloned();
-            watches.into_iter().flatten().for_each(|watch| watch.watcher.lock().offer(snapshot));
+            self.of(snapshot.key).into_iter().for_each(|watch| watch.watcher.lock().offer(snapshot));
         }
+    }
+
+    pub fn relay(&self, pieces: &[Piece]) {
+        for piece in pieces {
+            self.of(piece.lease.key).into_iter().for_each(|watch| watch.watcher.lock().hear(piece));
+        }
+    }
+
+    fn of(&self, key: JobKey) -> Vec<Watch> {
+        self.parked.lock().watches.get(&(key.member, key.subject)).cloned().unwrap_or_default()
     }
 
     pub fn tick(&self, soon: Instant) {

@@ -26,6 +26,8 @@ pub struct Holder {
 pub struct NewJob {
     pub key: JobKey,
     pub input: String,
+    /// Whether to send its text as it is written.
+    pub streams: bool,
     pub request: Option<RequestId>,
 }
 
@@ -47,6 +49,7 @@ pub struct JobRow {
     version: i64,
     attempt: i32,
     crashes: u32,
+    streams: bool,
     request: Option<RequestId>,
     task: Box<RawValue>,
     status: Box<RawValue>,
@@ -56,6 +59,7 @@ pub struct JobRow {
 pub struct Job {
     pub lease: Lease,
     pub crashes: u32,
+    pub streams: bool,
     pub request: Option<RequestId>,
     pub task: Box<RawValue>,
     /// While it is pending.
@@ -95,12 +99,14 @@ pub fn admit<'a>(
         subject: Uuid,
         n: i32,
         input: &'a str,
+        streams: bool,
         request: Option<RequestId>,
         has_place: bool,
     }
-    let rows = requests.map(|(&NewJob { key: JobKey { member, subject, n, .. }, ref input, request }, has_place)| {
-        Row { member, subject, n, input, request, has_place }
-    });
+    let rows =
+        requests.map(|(&NewJob { key: JobKey { member, subject, n, .. }, ref input, streams, request }, has_place)| {
+            Row { member, subject, n, input, streams, request, has_place }
+        });
     holder.bind(Query::new(&kind.admit).bind_batch(rows)).bind(holder.abilities[0]).bind(holder.quota)
 }
 
@@ -154,11 +160,20 @@ pub fn take_over(
     query.bind(holder.abilities).bind(expired_before).bind(held)
 }
 
-/// Ends the job that a member has for `subject`, if any, as a failure. The caller has locked the member.
-pub fn cancel(member: Uuid, subject: Uuid) -> Query<()> {
-    let sql = "with cancelled as (delete from jobs where member = $1 and subject = $2 returning member)
-               update members set failures = (now() || failures)[1:5] where id = $1 and exists (select from cancelled)";
-    Query::new(sql).bind(member).bind(subject)
+/// Gives a row if text of the job may be sent, which makes it one that deleting does not refund. A job that fails is
+/// free, so after three in a day that showed text, only text that `is_whole` may be.
+pub fn show(Lease { key, version, attempt }: Lease, is_whole: bool) -> Query<bool> {
+    let sql = "update jobs set shown = true
+               where member = $1 and (version, attempt) = ($2, $3)
+                 and ($4 or (select spoilt[3] > now() - interval '1 day' from members where id = $1) is not true)
+               returning to_json(shown)";
+    Query::new(sql).bind(key.member).bind(version).bind(attempt).bind(is_whole)
+}
+
+/// Ends the job that a member has for `subject`, if any. The caller has locked the member.
+/// It is a failure, unless it has shown text: then it is charged, and this gives its kind and number.
+pub fn cancel(member: Uuid, subject: Uuid) -> Query<(String, i32)> {
+    Query::new(include_str!("sql/jobs/cancel.sql")).bind(member).bind(subject)
 }
 
 impl Holder {
@@ -169,9 +184,9 @@ impl Holder {
 
 impl JobRow {
     pub fn of(self, kind: &'static Kind) -> Job {
-        let Self { member, subject, n, version, attempt, crashes, request, task, status } = self;
+        let Self { member, subject, n, version, attempt, crashes, streams, request, task, status } = self;
         let lease = Lease { key: JobKey { kind, member, subject, n }, version, attempt };
-        Job { lease, crashes, request, task, status }
+        Job { lease, crashes, streams, request, task, status }
     }
 }
 

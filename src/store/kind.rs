@@ -12,6 +12,8 @@ use crate::error::{Error, JobFailure};
 pub struct Definition {
     /// Also the `reason` of its charges, and the name of its events.
     pub name: &'static str,
+    /// The name of the events that carry its text as it is written.
+    pub text_event: &'static str,
     /// Selects, for the request `r` (member, subject, n, input), null if it may run, `repeat` if it has been taken
     /// before, or else a word for `refusal`. Tokens, the pending place and the quota are not its concern.
     pub objection: &'static str,
@@ -31,6 +33,7 @@ pub struct Definition {
     /// Selects a sentence for each flaw in its own records.
     pub faults: &'static str,
     /// Erases what it keeps of the subject `$1`, but for what `records` needs of charged jobs. Gives each `n`.
+    /// `$2` is null, or the number of a pending job that has just been charged, and so is to count as completed.
     pub erase: &'static str,
     pub refusal: fn(&str) -> Error,
     /// For a client that asks for the status of a job that there never was, or whose subject is gone.

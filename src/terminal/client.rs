@@ -99,6 +99,17 @@ impl Client {
     }
 
     fn try_once(&self, route: &str, body: &[u8], key: Option<Uuid>) -> anyhow::Result<Reply> {
+        let (head, body) = self.agent.run(self.request(route, key)?.body(body)?)?.into_parts();
+        Ok(Reply::from_parts(head, body.into_with_config().limit(REPLY_BYTES).read_to_vec()?))
+    }
+
+    /// Gives what opens a stream of events, on any thread.
+    pub fn events(&self, path: &str) -> anyhow::Result<impl Fn() -> Option<ureq::BodyReader<'static>> + Send + use<>> {
+        let (agent, request) = (self.agent.clone(), self.request(&format!("GET {path}"), None)?.body(())?);
+        Ok(move || Some(agent.run(request.clone()).ok()?.into_body().into_reader()))
+    }
+
+    fn request(&self, route: &str, key: Option<Uuid>) -> anyhow::Result<http::request::Builder> {
         let (method, path) = route.split_once(' ').expect("a route has a method and a path");
         let mut request = http::Request::builder().method(method).uri(self.url.join(path)?.as_str());
         request = match &self.token {
@@ -108,8 +119,7 @@ impl Client {
         if let Some(key) = key {
             request = request.header("Idempotency-Key", key.to_string());
         }
-        let (head, body) = self.agent.run(request.body(body)?)?.into_parts();
-        Ok(Reply::from_parts(head, body.into_with_config().limit(REPLY_BYTES).read_to_vec()?))
+        Ok(request)
     }
 
     fn read<T: DeserializeOwned>(&self, reply: Reply) -> anyhow::Result<T> {

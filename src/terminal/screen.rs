@@ -57,7 +57,7 @@ impl Screen {
     }
 
     pub fn activity(self) -> Activity {
-        Activity { screen: self, started: Instant::now(), label: String::new() }
+        Activity { screen: self, started: Instant::now(), label: String::new(), text: String::new(), lines_above: 0 }
     }
 }
 
@@ -70,32 +70,57 @@ fn width() -> usize {
     Term::stdout().size().1.min(WIDEST).into()
 }
 
-/// What is being waited for. On a terminal it is one line with a clock, which goes when this is dropped.
+/// What is being waited for. On a terminal it is a line with a clock, under any text so far. Both go when this ends.
 pub struct Activity {
     screen: Screen,
     started: Instant,
     label: String,
+    pub text: String,
+    lines_above: usize,
 }
 
 impl Activity {
     pub fn show(&mut self, label: &str) {
-        let terminal = Term::stdout();
-        if terminal.is_term() {
-            let line = format!("{label}… {}{}", self.started.elapsed().as_secs(), self.screen.words().seconds_suffix);
-            let _ = terminal.clear_line();
-            // A line that wraps could not be cleared.
-            let _ = terminal.write_str(&layout::plain(&line, terminal.size().1.saturating_sub(1).into())[0]);
-        } else if label != self.label {
+        if !Term::stdout().is_term() && label != self.label {
             self.screen.note(&format!("{label}…"));
         }
         self.label = label.into();
+        self.draw();
+    }
+
+    pub fn draw(&mut self) {
+        let terminal = Term::buffered_stdout();
+        if !terminal.is_term() || self.label.is_empty() {
+            return;
+        }
+        // A line that wraps, or that has scrolled away, could not be cleared.
+        let (rows, columns) = (usize::from(terminal.size().0), width().saturating_sub(1));
+        let text = if self.text.is_empty() { Vec::new() } else { layout::plain(&self.text, columns) };
+        let last = &text[text.len().saturating_sub(rows.saturating_sub(2))..];
+        let clock =
+            format!("{}… {}{}", self.label, self.started.elapsed().as_secs(), self.screen.words().seconds_suffix);
+        self.clear(&terminal);
+        for line in last {
+            let _ = terminal.write_line(&console::truncate_str(line, columns, ""));
+        }
+        self.lines_above = last.len();
+        let _ = terminal.write_str(&layout::plain(&clock, columns)[0]).and(terminal.flush());
+    }
+
+    /// Nothing is drawn after this.
+    pub fn end(&mut self) {
+        if !std::mem::take(&mut self.label).is_empty() && Term::stdout().is_term() {
+            self.clear(&Term::stdout());
+        }
+    }
+
+    fn clear(&self, terminal: &Term) {
+        let _ = terminal.clear_line().and(terminal.clear_last_lines(self.lines_above));
     }
 }
 
 impl Drop for Activity {
     fn drop(&mut self) {
-        if !self.label.is_empty() && Term::stdout().is_term() {
-            let _ = Term::stdout().clear_line();
-        }
+        self.end();
     }
 }

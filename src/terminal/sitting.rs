@@ -145,7 +145,7 @@ impl Sitting {
     fn answer(&mut self, n: i32, text: String) -> anyhow::Result<()> {
         self.ungraded = Some(text.clone());
         let path = format!("{}/answers/{n}", self.path);
-        self.follow(&path, self.client.send(&format!("PUT {path}"), &NewAnswer { text })?)
+        self.follow(&path, self.client.send(&format!("PUT {path}"), &NewAnswer { text, stream: waiting::streams() })?)
     }
 
     /// `status` is that of the answer at `path`.

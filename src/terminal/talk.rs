@@ -11,7 +11,7 @@ pub fn remark(client: &Client, interview: &str, turn: i32, text: String) -> anyh
     let Interview { remarks, .. } = client.call(&format!("GET {interview}"))?;
     let n = remarks.last().map_or(1, |last| last.n + i32::from(last.state != AnswerState::Failed));
     let path = format!("{interview}/remarks/{n}");
-    let pending = client.send(&format!("PUT {path}"), &NewRemark { turn, text })?;
+    let pending = client.send(&format!("PUT {path}"), &NewRemark { turn, text, stream: waiting::streams() })?;
     if has_worked(client, waiting::wait(client, &path, pending, client.screen.words().replying)?) {
         reply(client.screen, &client.call(&format!("GET {path}"))?);
     }

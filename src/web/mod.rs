@@ -19,7 +19,7 @@ macro_rules! files {
 const FILES: &[(&str, &[u8])] = files! {
     "/index.html" "/icon.svg"
     "/styles/base.css" "/styles/controls.css" "/styles/views.css"
-    "/main.js" "/api.js" "/checks.js" "/controls.js" "/dom.js" "/drafts.js" "/editor.js" "/markup.js"
+    "/main.js" "/api.js" "/checks.js" "/controls.js" "/dom.js" "/drafts.js" "/editor.js" "/live.js" "/markup.js"
     "/problem.js" "/prose.js" "/request.js" "/session.js" "/storage.js" "/waiting.js"
     "/words/index.js" "/words/en.js" "/words/ko.js"
     "/views/account.js" "/views/chart.js" "/views/composer.js" "/views/entry.js" "/views/frame.js"

@@ -79,3 +79,26 @@ test("a timed exam of mixed topics keeps late text, holds its grades, and its mi
   await see(page, "Question 1 of 2");
   assert.equal(await page.locator(".composer .question").innerText(), asked);
 });
+
+test("feedback and a reply are shown as they are written, and through a reload", async () => {
+  const { page } = await rig.join();
+  const live = (/** @type {string} */ text) => page.locator(".live").getByText(text, { exact: true }).waitFor();
+  await start(page, 2);
+  rig.model.begins = true;
+  rig.model.hold();
+  await answerBox(page).fill("An answer.");
+  await button(page, "Send answer").click();
+  await live("Sound,");
+  await page.reload();
+  await live("Sound,");
+  rig.model.release();
+  await page.locator("article").getByText("Sound, but thin.").waitFor();
+
+  rig.model.hold();
+  await button(page, "Ask why, or object").click();
+  await page.keyboard.type("Why?\n");
+  await live("Assume");
+  rig.model.release();
+  await page.locator(".exchange").waitFor();
+  await page.locator(".live:not(:empty)").waitFor({ state: "detached" });
+});

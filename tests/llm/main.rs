@@ -10,6 +10,7 @@ mod mistakes;
 mod mock;
 mod retries;
 mod settings;
+mod streams;
 mod support;
 mod text;
 mod verdicts;

@@ -21,6 +21,7 @@ const TABLE: &str = "create table echoes (member uuid, subject uuid, n int, vers
 static ECHO: LazyLock<Kind> = LazyLock::new(|| {
     Kind::new(Definition {
         name: "echo",
+        text_event: "echoing",
         objection: "select 'repeat' from echoes where subject = r.subject and n = r.n",
         accept: "a as (insert into echoes select member, subject, n, version, 'pending', input from job)",
         task: "select to_json(coalesce(j.input, (select said from echoes where n = j.n))) as task, json '{}' as status",
@@ -94,8 +95,9 @@ fn another_kind_of_job_is_charged_once_audited_and_left_alone_by_a_node_without_
         reply.recv().unwrap().map(|status| serde_json::from_str::<Value>(&status.json).unwrap()["said"].clone())
     };
     let token = viva::secret::digest(member.header("Authorization").trim_start_matches("Bearer "));
-    let submit =
-        |n, input: &str| ask(&|reply| jobs.submit(NewJob { key: key(n), input: input.into(), request: None }, reply));
+    let submit = |n, input: &str| {
+        ask(&|reply| jobs.submit(NewJob { key: key(n), input: input.into(), streams: false, request: None }, reply))
+    };
     let result = |n| ask(&|reply| jobs.status(key(n), token, PATIENCE, reply)).unwrap();
 
     assert_eq!(result(1), "oneone");

@@ -25,6 +25,7 @@ mod requests;
 mod revoking;
 mod rounds;
 mod sessions;
+mod streams;
 mod support;
 mod talk;
 mod ticks;

@@ -120,7 +120,12 @@ fn the_mock_grades_in_every_protocol() {
     for provider in ["openai", "anthropic", "bedrock"] {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let node = node_at(&cluster, provider, &listener);
-        let behaviour = mock::Behaviour { latency: Latency::fixed(Default::default()), failure_rate: 0.0, seed: 0 };
+        let behaviour = mock::Behaviour {
+            latency: Latency::fixed(Default::default()),
+            token_rate: None,
+            failure_rate: 0.0,
+            seed: 0,
+        };
         let (mock, member) = (Mock::start(listener, behaviour).unwrap(), node.member(2));
         let status = member.turn(&member.start(2), 1, "An answer");
         assert!(status["rank"] == "A" && status["gaps"][0].as_str().unwrap().contains("correction"), "{status}");

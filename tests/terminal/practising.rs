@@ -249,3 +249,13 @@ fn a_timed_exam_of_mixed_topics_holds_its_grades_and_its_misses_are_offered_when
         .expect("Question 1 of 1")
         .succeed();
 }
+
+#[test]
+fn a_terminal_shows_feedback_as_it_is_written() {
+    let hosted = Hosted::start("1");
+    hosted.cluster.model.behave(Behaviour::Begin);
+    let mut run = Run::on_terminal(hosted.practice(&["databases", "-n", "1"]));
+    run.expect("Question 1 of 1").ready().send("An index.\r\r").expect("On:").expect("Grading");
+    hosted.cluster.model.behave(Behaviour::Grade);
+    run.expect("Grade B").expect("On: An index.").expect("Report");
+}

@@ -67,7 +67,7 @@ impl Blocking {
         let app = self.api.app();
         let member = app.accounts.authenticate(decode::bearer(request.header("Authorization"))?)?;
         let key = answer::key(member, decode::id(id, Error::NoSuchInterview)?, decode::turn_number(n)?);
-        let answer = NewJob { key, input: decode::answer_text(&request.body)?, request: RequestId::current() };
+        let answer = decode::answer(key, &request.body)?;
         let ((give_job, job), (reply, replied)) = (bounded(1), bounded(1));
         // A repeat finds the first request's entry, and leaves the call to it.
         let is_first =

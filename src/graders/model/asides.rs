@@ -9,6 +9,7 @@ use super::text::prose;
 use super::{ModelGrader, NoVerdict, prompt};
 use crate::bank::{Bank, NewQuestion};
 use crate::interview::AsideCase;
+use crate::llm::Audience;
 use crate::llm::reading::{Candidates, Doubt, Fields, only};
 use crate::prompt::Schema;
 
@@ -36,24 +37,32 @@ static QUESTION: LazyLock<Schema> = LazyLock::new(|| Schema {
 });
 
 impl ModelGrader {
-    pub fn reply(&self, AsideCase { aside, case, grade }: &AsideCase, bank: &Bank) -> Result<String, NoVerdict> {
+    pub fn reply(
+        &self,
+        AsideCase { aside, case, grade }: &AsideCase,
+        bank: &Bank,
+        audience: Option<&dyn Audience>,
+    ) -> Result<String, NoVerdict> {
         let mut record = Record::of(case, bank);
         (record.grade, record.remark) = (grade.as_ref(), aside.text.as_deref());
         let system = prompt::system(case, if grade.is_some() { AFTER_GRADE } else { BEFORE_ANSWER }, "");
-        self.ask(record.fit(system, &REPLY, self.budget()), |candidates| {
+        let prompt = record.fit(system, &REPLY, self.budget()).ok_or(NoVerdict::TooLong)?;
+        let call = self.client.wire().call_for(prompt, |candidates| {
             fields(candidates)?.all("reply").find_map(prose).ok_or("`reply` is missing or blank")
-        })
+        });
+        self.run(call, "reply", audience)
     }
 
     pub fn write(&self, AsideCase { case, .. }: &AsideCase, bank: &Bank) -> Result<NewQuestion, NoVerdict> {
         let how = format!("{} Write in {}.", case.setup.round().writing, case.setup.language.pick("English", "Korean"));
         let prompt = Record::of(case, bank).fit(prompt::system(case, WRITING, &how), &QUESTION, self.budget());
-        self.ask(prompt, |candidates| {
+        let call = self.client.wire().call_for(prompt.ok_or(NoVerdict::TooLong)?, |candidates| {
             let fields = fields(candidates)?;
             let text = fields.all("question").find_map(prose).ok_or("`question` is missing or blank")?;
             let written = NewQuestion { text, hint: fields.all("hint").find_map(prose), ..NewQuestion::default() };
             if written.repeats(&case.asked()) { Err("the question has been asked already") } else { Ok(written) }
-        })
+        });
+        self.run(call, "question", None)
     }
 }
 

@@ -18,10 +18,8 @@ pub use meters::Meters;
 use crate::bank::Bank;
 use crate::error::JobFailure;
 use crate::interview::{Case, Verdict};
-use crate::llm::reading::{Candidates, Doubt};
 use crate::llm::wire::Call;
-use crate::llm::{Client, Failure};
-use crate::prompt::Prompt;
+use crate::llm::{Audience, Cause, Client, Failure};
 
 /// Shared by all threads. `Display` names the provider, model and URL, without secrets.
 pub struct ModelGrader {
@@ -44,8 +42,8 @@ impl ModelGrader {
     }
 
     /// Blocks for one call, which asks once more if the verdict is in doubt.
-    pub fn grade(&self, case: &Case, bank: &Bank) -> Result<Verdict, NoVerdict> {
-        self.run(self.start(case, bank)?)
+    pub fn grade(&self, case: &Case, bank: &Bank, audience: Option<&dyn Audience>) -> Result<Verdict, NoVerdict> {
+        self.run(self.start(case, bank)?, "feedback", audience)
     }
 
     /// With [`finish`](Self::finish), the part of [`grade`](Self::grade) that does no IO, for another HTTP client.
@@ -59,18 +57,13 @@ impl ModelGrader {
         outcome.map_err(NoVerdict::Failed)
     }
 
-    /// `prompt` is `None` if it did not fit.
-    fn ask<T>(
-        &self,
-        prompt: Option<Prompt>,
-        read: impl Fn(Candidates) -> Result<T, Doubt> + Send + Sync,
-    ) -> Result<T, NoVerdict> {
-        self.run(self.client.wire().call_for(prompt.ok_or(NoVerdict::TooLong)?, read))
-    }
-
-    fn run<T>(&self, mut call: Call<T>) -> Result<T, NoVerdict> {
+    /// An `audience` reads the reply's `field` as it is written.
+    fn run<T>(&self, mut call: Call<T>, field: &str, audience: Option<&dyn Audience>) -> Result<T, NoVerdict> {
         let started = Instant::now();
-        let outcome = self.client.run(&mut call);
+        let outcome = match audience {
+            Some(audience) => self.client.stream(&mut call, field, audience),
+            None => self.client.run(&mut call),
+        };
         self.finish(&call, outcome, started)
     }
 
@@ -89,7 +82,8 @@ impl NoVerdict {
     /// Logs a failure for the operator, and gives what to tell the member.
     pub fn report(self) -> JobFailure {
         let Self::Failed(failure) = self else { return JobFailure::TooLongForModel };
-        log::warn!("the model gave no verdict: {failure}");
+        let level = if failure.cause == Cause::Abandoned { log::Level::Debug } else { log::Level::Warn };
+        log::log!(level, "the model gave no verdict: {failure}");
         failure.cause.for_member()
     }
 }

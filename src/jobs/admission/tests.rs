@@ -9,7 +9,7 @@ use crate::practice::answer;
 /// What Postgres might say of the request at `index`.
 fn ruling(index: usize, has_place: bool, choice: u8) -> Option<Ruling> {
     let job = json!({
-        "member": Uuid::nil(), "subject": Uuid::nil(), "n": 1, "version": 1, "attempt": 1, "crashes": 0,
+        "member": Uuid::nil(), "subject": Uuid::nil(), "n": 1, "version": 1, "attempt": 1, "crashes": 0, "streams": false,
         "task": {}, "status": {},
     });
     let row = match choice % 5 {
@@ -36,7 +36,7 @@ proptest! {
         choices in vec(any::<u8>(), 64),
     ) {
         let holder = Holder { node: Uuid::nil(), lease: Duration::ZERO, abilities: &["terms"], quota: 0 };
-        let job = || NewJob { key: answer::key(Uuid::nil(), Uuid::nil(), 1), input: String::new(), request: None };
+        let job = || NewJob { key: answer::key(Uuid::nil(), Uuid::nil(), 1), input: String::new(), streams: false, request: None };
         let batch = (0..tries.len()).map(|id| Applicant::new(job(), id)).collect();
         let (mut admission, mut choices, mut queries) = (Admission::new(batch, tries.clone(), holder), choices.into_iter().cycle(), 0);
 

@@ -3,6 +3,7 @@
 mod latency;
 mod replies;
 mod schedule;
+mod streams;
 
 use std::net::TcpListener;
 use std::sync::Arc;
@@ -11,8 +12,8 @@ use std::time::Duration;
 pub use latency::Latency;
 use parking_lot::Mutex;
 use replies::Replies;
-use schedule::Schedule;
 pub use schedule::Stats;
+use schedule::{Due, Schedule};
 
 use super::wire::Protocol;
 use crate::http::{self, Front, Handler, Request, Responder, Response, Server};
@@ -23,9 +24,12 @@ const CAPACITY: usize = 65_536;
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "mock")]
 pub struct Behaviour {
-    /// How long a call takes: fixed, such as 8s, or log-normal as P50,P99, such as 2s,20s
+    /// The time to the first token: fixed, such as 8s, or log-normal as P50,P99, such as 2s,20s
     #[arg(long, env = "VIVA_LATENCY", default_value = "0s")]
     pub latency: Latency,
+    /// Tokens a second after the first [default: all at once]
+    #[arg(long, env = "VIVA_TOKEN_RATE", value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
+    pub token_rate: Option<u32>,
     /// The share of calls, from 0 to 1, that end in HTTP 500
     #[arg(long, env = "VIVA_FAILURE_RATE", default_value_t = 0.0, value_parser = share, value_name = "SHARE")]
     pub failure_rate: f64,
@@ -75,7 +79,7 @@ struct Provider {
 impl Handler for Provider {
     fn handle(&self, request: Request, responder: Responder) {
         match (request.method(), request.path(), protocol_at(request.path())) {
-            ("POST", _, Some(protocol)) => self.call(protocol, &request.body, responder),
+            ("POST", _, Some(protocol)) => self.call(protocol, &request, responder),
             ("GET", "/stats", _) => responder.send(Response::json(200, &self.schedule.stats())),
             ("DELETE", "/stats", _) => {
                 self.schedule.reset();
@@ -84,7 +88,7 @@ impl Handler for Provider {
             (_, _, protocol) => responder.send(replies::error(
                 protocol.unwrap_or(Protocol::OpenAi),
                 404,
-                "The mock serves POST /v1/chat/completions, /v1/messages and /model/ID/converse, and GET /stats.",
+                "The mock serves POST /v1/chat/completions, /v1/messages, /model/ID/converse and converse-stream, and GET /stats.",
             )),
         }
     }
@@ -95,17 +99,26 @@ impl Handler for Provider {
 }
 
 impl Provider {
-    fn call(&self, protocol: Protocol, body: &[u8], responder: Responder) {
-        let response = match self.replies.answer(protocol, body) {
-            Ok(response) => response,
+    fn call(&self, protocol: Protocol, request: &Request, responder: Responder) {
+        let said = match self.replies.answer(&request.body) {
+            Ok(said) => said,
             Err(error) => return responder.send(replies::error(protocol, 400, &format!("Bad request body: {error}"))),
         };
         let (latency, fails) = {
             let mut random = self.random.lock();
             (self.behaviour.latency.sample(&mut random), random.f64() < self.behaviour.failure_rate)
         };
-        let response = if fails { replies::error(protocol, 500, "The mock failed on purpose.") } else { response };
-        self.schedule.send_after(latency, responder, response);
+        let gap = self.behaviour.token_rate.map_or(Duration::ZERO, |rate| Duration::from_secs(1) / rate);
+        if fails {
+            let error = replies::error(protocol, 500, "The mock failed on purpose.");
+            self.schedule.send_after(latency, Due::Whole(responder, error));
+        } else if said.wants_stream || request.path().ends_with("-stream") {
+            let (head, pieces) = streams::of(protocol, &said);
+            self.schedule.send_after(latency, Due::Pieces(responder.stream(head), pieces.into_iter(), gap));
+        } else {
+            let writing = gap * said.output_tokens() as u32;
+            self.schedule.send_after(latency + writing, Due::Whole(responder, said.whole(protocol)));
+        }
     }
 }
 
@@ -113,7 +126,10 @@ fn protocol_at(path: &str) -> Option<Protocol> {
     match path {
         "/v1/chat/completions" => Some(Protocol::OpenAi),
         "/v1/messages" => Some(Protocol::Anthropic),
-        _ => (!path.strip_prefix("/model/")?.strip_suffix("/converse")?.contains('/')).then_some(Protocol::Bedrock),
+        _ => {
+            let (_, action) = path.strip_prefix("/model/")?.split_once('/')?;
+            matches!(action, "converse" | "converse-stream").then_some(Protocol::Bedrock)
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use crate::http::Response;
 use crate::llm::wire::Protocol;
 
+pub const TOKEN_CHARS: usize = 4;
 const KEPT_SCHEMAS: usize = 64;
 const CALL_NUMBER: &str = "{call}";
 
@@ -28,15 +29,29 @@ pub struct Replies {
 struct Asked<'a> {
     #[serde(borrow, alias = "output_config", alias = "outputConfig")]
     response_format: Option<&'a RawValue>,
+    stream: Option<bool>,
+    stream_options: Option<Value>,
 }
 
-impl Replies {
-    pub fn answer(&self, protocol: Protocol, body: &[u8]) -> serde_json::Result<Response> {
-        let asked: Asked = serde_json::from_slice(body)?;
-        let text = self.text(asked.response_format.map_or("null", RawValue::get))?;
-        // viva asks no question twice.
-        let text = text.replace(CALL_NUMBER, &(self.calls.fetch_add(1, Relaxed) + 1).to_string());
-        let (input, output) = (body.len().div_ceil(4), text.len().div_ceil(4));
+pub struct Said {
+    /// As a JSON string.
+    quoted: String,
+    pub input_tokens: usize,
+    pub wants_stream: bool,
+    pub wants_usage: bool,
+}
+
+impl Said {
+    pub fn text(&self) -> String {
+        serde_json::from_str(&self.quoted).expect("it is a JSON string")
+    }
+
+    pub fn output_tokens(&self) -> usize {
+        self.quoted.len().div_ceil(TOKEN_CHARS)
+    }
+
+    pub fn whole(&self, protocol: Protocol) -> Response {
+        let (text, input, output) = (&self.quoted, self.input_tokens, self.output_tokens());
         let total = input + output;
         let body = match protocol {
             Protocol::OpenAi => format!(
@@ -55,7 +70,22 @@ impl Replies {
 "usage":{{"inputTokens":{input},"outputTokens":{output},"totalTokens":{total}}}}}"#
             ),
         };
-        Ok(Response::new(200, "application/json", body.into_bytes()))
+        Response::new(200, "application/json", body.into_bytes())
+    }
+}
+
+impl Replies {
+    pub fn answer(&self, body: &[u8]) -> serde_json::Result<Said> {
+        let asked: Asked = serde_json::from_slice(body)?;
+        let text = self.text(asked.response_format.map_or("null", RawValue::get))?;
+        // viva asks no question twice.
+        let text = text.replace(CALL_NUMBER, &(self.calls.fetch_add(1, Relaxed) + 1).to_string());
+        Ok(Said {
+            quoted: text,
+            input_tokens: body.len().div_ceil(TOKEN_CHARS),
+            wants_stream: asked.stream == Some(true),
+            wants_usage: asked.stream_options.is_some_and(|options| options["include_usage"] == true),
+        })
     }
 
     fn text(&self, field: &str) -> serde_json::Result<Arc<str>> {

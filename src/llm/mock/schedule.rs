@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::json;
 
-use crate::http::{Responder, Response};
+use crate::http::{Responder, Response, Stream};
 
 /// The body of `GET /stats`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -21,6 +21,27 @@ pub struct Stats {
     pub timer_lag_max_ms: f64,
 }
 
+pub enum Due {
+    Whole(Responder, Response),
+    /// With the time between them.
+    Pieces(Stream, std::vec::IntoIter<Vec<u8>>, Duration),
+}
+
+impl Due {
+    /// Gives what is left, and how much later that is due.
+    fn send(self) -> Option<(Duration, Self)> {
+        match self {
+            Self::Whole(responder, response) => responder.send(response),
+            Self::Pieces(stream, pieces, Duration::ZERO) => drop(stream.write(&pieces.as_slice().concat())),
+            Self::Pieces(stream, mut pieces, gap) => {
+                let goes_on = stream.write(&pieces.next()?) && pieces.len() > 0;
+                return goes_on.then_some((gap, Self::Pieces(stream, pieces, gap)));
+            }
+        }
+        None
+    }
+}
+
 pub struct Schedule {
     capacity: usize,
     state: Mutex<State>,
@@ -30,7 +51,7 @@ pub struct Schedule {
 #[derive(Default)]
 struct State {
     /// By due time, then by arrival.
-    waiting: BTreeMap<(Instant, u64), (Responder, Response)>,
+    waiting: BTreeMap<(Instant, u64), Due>,
     arrivals: u64,
     stats: Stats,
     /// How many timers were late by each number of tenths of a millisecond, rounded up.
@@ -46,27 +67,29 @@ impl Schedule {
         Ok(schedule)
     }
 
-    pub fn send_after(&self, latency: Duration, responder: Responder, mut response: Response) {
+    pub fn send_after(&self, latency: Duration, mut reply: Due) {
         let due = Instant::now() + latency;
         let mut state = self.state.lock();
         let in_flight = state.waiting.len() + 1;
-        if in_flight > self.capacity {
+        if let Due::Whole(_, response) = &mut reply
+            && in_flight > self.capacity
+        {
             let error = json!({"error": {"message": "The mock holds as many calls as it can."}});
-            response = Response::json(503, &error).with_header("Retry-After", "1");
+            *response = Response::json(503, &error).with_header("Retry-After", "1");
         }
         state.stats.calls += 1;
-        state.stats.failures += u64::from(response.status != 200);
+        state.stats.failures += u64::from(matches!(&reply, Due::Whole(_, response) if response.status != 200));
         state.stats.peak = state.stats.peak.max(in_flight);
-        if latency.is_zero() || in_flight > self.capacity {
+        if latency.is_zero() && matches!(reply, Due::Whole(..)) || in_flight > self.capacity {
             drop(state);
-            return responder.send(response);
+            return drop(reply.send());
         }
         if state.waiting.first_key_value().is_none_or(|(&(next, _), _)| due < next) {
             self.changed.notify_one();
         }
         state.arrivals += 1;
         let key = (due, state.arrivals);
-        state.waiting.insert(key, (responder, response));
+        state.waiting.insert(key, reply);
     }
 
     pub fn stats(&self) -> Stats {
@@ -111,9 +134,11 @@ impl Schedule {
                 self.changed.wait_until(&mut state, due);
                 continue;
             };
-            let (responder, response) = next.remove();
+            let ((_, arrival), reply) = next.remove_entry();
             *state.lags.entry(lag.as_micros().div_ceil(100) as u64).or_default() += 1;
-            MutexGuard::unlocked(&mut state, || responder.send(response));
+            if let Some((gap, rest)) = MutexGuard::unlocked(&mut state, || reply.send()) {
+                state.waiting.insert((due + gap, arrival), rest);
+            }
         }
     }
 }

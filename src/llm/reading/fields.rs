@@ -132,7 +132,7 @@ fn is_wrapper(value: &Value, schema: &'static Schema) -> bool {
     }
 }
 
-fn mend(value: &mut Value) {
+pub(super) fn mend(value: &mut Value) {
     match value {
         Value::String(text) => {
             latex::restore(text);

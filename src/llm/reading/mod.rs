@@ -7,11 +7,13 @@ mod fields;
 pub(super) mod json;
 mod labels;
 mod latex;
+mod partial;
 mod scan;
 mod thoughts;
 
 pub use fields::Fields;
 pub use json::whole as whole_json;
+pub use partial::so_far;
 use scan::Scan;
 use serde_json::Value;
 

@@ -4,13 +4,12 @@ use std::borrow::Cow;
 use std::time::{Duration, SystemTime};
 
 use http::HeaderMap;
-use serde_json::Value;
 
 use super::decode::Completion;
 use super::dialect::{Dialect, Objection};
 use super::errors::ErrorResponse;
 use super::frames::{self, Fault};
-use super::{Wire, encode};
+use super::{LiveReply, Wire, encode};
 use crate::llm::reading::{Candidates, Doubt};
 use crate::llm::{Cause, Failure, Usage};
 use crate::prompt::Prompt;
@@ -59,16 +58,21 @@ pub enum Retry {
 
 impl<'a, T> Call<'a, T> {
     pub(super) fn new(wire: &'a Wire, prompt: Cow<'a, Prompt>, read: Reader<'a, T>) -> Self {
-        let (dialect, limit) = (*wire.dialect.lock(), wire.limits.most_output());
+        let (dialect, limit) = (Dialect { streams: false, ..*wire.dialect.lock() }, wire.limits.most_output());
         let (objections, doubt, usage, reconnected, attempts, retries) = Default::default();
         Self { wire, prompt, read, dialect, limit, objections, doubt, usage, reconnected, attempts, retries }
+    }
+
+    /// Asks for a stream, unless the server is known to refuse one.
+    pub fn stream(&mut self) {
+        self.dialect.streams = self.wire.dialect.lock().streams;
     }
 
     /// The next attempt's URL, headers and body. `now` dates its signature.
     pub fn request(&mut self, now: SystemTime) -> http::Request<Vec<u8>> {
         let body;
         (body, self.limit) = encode::body(self.wire, &self.prompt, self.dialect, self.doubt);
-        self.wire.request(body, now)
+        self.wire.address(if self.dialect.streams { &self.wire.stream_uri } else { &self.wire.uri }, body, now)
     }
 
     /// Of every attempt so far, since a reply that could not be used is billed too.
@@ -82,12 +86,9 @@ impl<'a, T> Call<'a, T> {
         if let Some(error) = ErrorResponse::find(status, headers, &body, frames.as_deref().unwrap_or_default()) {
             return Err(self.after_error(error));
         }
-        // Only a change that worked is kept: an error can name a field merely by quoting someone's answer.
-        if !self.objections.is_empty() {
-            self.wire.learn(&self.objections);
-        }
+        self.keep_changes();
         match frames {
-            Ok(frames) => self.complete(&frames),
+            Ok(frames) => self.complete(Completion::of(&frames)),
             Err(Fault::Broken) => Err(self.doubt("the response's JSON is broken or cut off")),
             Err(Fault::NotJson) => {
                 let detail = format!("{} did not reply with JSON", self.wire.shown_url());
@@ -96,8 +97,40 @@ impl<'a, T> Call<'a, T> {
         }
     }
 
-    fn complete(&mut self, frames: &[Value]) -> Result<T, Setback> {
-        let completion = Completion::of(frames);
+    /// Like [`decode`](Self::decode), for a 200 whose body was read as it came, up to its end or to an `interruption`.
+    pub fn conclude(
+        &mut self,
+        headers: &HeaderMap,
+        mut reply: LiveReply,
+        interruption: Option<Setback>,
+    ) -> Result<T, Setback> {
+        reply.end();
+        let is_sound = reply.completion.has_stopped() && !reply.has_failed();
+        let LiveReply { completion, whole, error, .. } = reply;
+        if let Some(body) = whole {
+            return interruption.map_or_else(|| self.decode(200, headers, &body), Err);
+        }
+        if is_sound {
+            self.keep_changes();
+            return self.complete(completion);
+        }
+        self.usage.add(completion.usage);
+        let cut =
+            || Setback { failure: Failure::new(Cause::Truncated, "the stream broke off"), retry: Retry::Reconnect };
+        let error = ErrorResponse::find(200, headers, &[], error.as_slice());
+        let setback = error.map(|error| self.after_error(error)).or(interruption).unwrap_or_else(cut);
+        // The member may have read the start, and the provider has billed it.
+        Err(if completion.message.text.is_empty() { setback } else { Setback { retry: Retry::Never, ..setback } })
+    }
+
+    /// Only a change that worked is kept: an error can name a field merely by quoting someone's answer.
+    fn keep_changes(&self) {
+        if !self.objections.is_empty() {
+            self.wire.learn(&self.objections);
+        }
+    }
+
+    fn complete(&mut self, completion: Completion) -> Result<T, Setback> {
         self.usage.add(completion.usage);
         if let Some(mut failure) = completion.stopped_early() {
             if failure.cause == Cause::Truncated && self.limit == self.dialect.most_output {

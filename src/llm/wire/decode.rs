@@ -8,26 +8,32 @@ use crate::llm::reading::Message;
 use crate::llm::{Cause, Failure, Usage};
 
 #[derive(Default)]
-pub struct Completion<'a> {
+pub struct Completion {
     pub message: Message,
     pub usage: Usage,
-    stop: &'a str,
+    stop: String,
     refusal: String,
-    explanation: Option<&'a str>,
+    explanation: Option<String>,
 }
 
-impl<'a> Completion<'a> {
-    pub fn of(frames: &'a [Value]) -> Self {
+impl Completion {
+    pub fn of(frames: &[Value]) -> Self {
         let mut completion = Self::default();
-        for frame in frames {
-            let frame = frame.get("data").filter(|data| data.is_object()).unwrap_or(frame);
-            completion.count(frame.get("usage").unwrap_or_else(|| &frame["message"]["usage"]));
-            match frame["choices"].as_array() {
-                Some(choices) => choices.iter().for_each(|choice| completion.add_choice(choice, frames.len() > 1)),
-                None => completion.add_frame(frame),
-            }
-        }
+        frames.iter().for_each(|frame| completion.add(frame, frames.len() > 1));
         completion
+    }
+
+    pub fn add(&mut self, frame: &Value, is_stream: bool) {
+        let frame = frame.get("data").filter(|data| data.is_object()).unwrap_or(frame);
+        self.count(frame.get("usage").unwrap_or_else(|| &frame["message"]["usage"]));
+        match frame["choices"].as_array() {
+            Some(choices) => choices.iter().for_each(|choice| self.add_choice(choice, is_stream)),
+            None => self.add_frame(frame),
+        }
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        !self.stop.is_empty()
     }
 
     /// Vendors add reasons, so one that is not known here leaves the text to decide.
@@ -53,13 +59,13 @@ impl<'a> Completion<'a> {
             }
             _ => return None,
         };
-        let said = Some(self.refusal.as_str()).filter(|refusal| !refusal.is_empty()).or(self.explanation);
+        let said = Some(self.refusal.as_str()).filter(|refusal| !refusal.is_empty()).or(self.explanation.as_deref());
         let detail = format!("{what} (stop reason {reason})");
         Some(Failure { cause, detail, provider_message: said.map(str::to_owned) })
     }
 
     /// OpenAI's. Some servers send both a `delta` and the `message` so far.
-    fn add_choice(&mut self, choice: &'a Value, is_stream: bool) {
+    fn add_choice(&mut self, choice: &Value, is_stream: bool) {
         let places = if is_stream { ["delta", "message"] } else { ["message", "delta"] };
         match places.into_iter().find_map(|place| choice.get(place).filter(|message| message.is_object())) {
             Some(message) => self.add_message(message),
@@ -69,7 +75,7 @@ impl<'a> Completion<'a> {
     }
 
     /// Anthropic's message or one of its events, Bedrock's output, or Ollama's own reply.
-    fn add_frame(&mut self, frame: &'a Value) {
+    fn add_frame(&mut self, frame: &Value) {
         let delta = &frame["delta"];
         let message = [&frame["output"]["message"], &frame["message"]].into_iter().find(|message| message.is_object());
         self.add_message(message.unwrap_or(frame));
@@ -78,7 +84,7 @@ impl<'a> Completion<'a> {
         for stop in [&frame["stop_reason"], &frame["stopReason"], &frame["done_reason"], &delta["stop_reason"]] {
             self.note_stop(stop);
         }
-        self.explanation = frame["stop_details"]["explanation"].as_str();
+        self.explanation = frame["stop_details"]["explanation"].as_str().map(Into::into);
     }
 
     fn add_message(&mut self, message: &Value) {
@@ -113,8 +119,10 @@ impl<'a> Completion<'a> {
         }
     }
 
-    fn note_stop(&mut self, reason: &'a Value) {
-        self.stop = reason.as_str().filter(|reason| !reason.is_empty()).unwrap_or(self.stop);
+    fn note_stop(&mut self, reason: &Value) {
+        if let Some(reason) = reason.as_str().filter(|reason| !reason.is_empty()) {
+            self.stop = reason.into();
+        }
     }
 
     /// A stream's counts are running totals.

@@ -23,6 +23,8 @@ const SCHEMA_FIELDS: [&str; 13] = [
 ];
 const SYSTEM_ROLE: [&str; 5] =
     ["system message", "system role", "support 'system'", "developer instruction", "roles must alternate"];
+const STREAM: [&str; 7] =
+    ["streaming", "to stream", "'stream'", "\"stream\"", "`stream`", " stream is", "responsestream"];
 const OUTPUT_LIMIT: [&str; 8] = [
     "max_tokens",
     "max tokens",
@@ -46,6 +48,9 @@ pub struct Dialect {
     pub system_role: bool,
     /// The highest output limit, whatever the settings allow.
     pub most_output: usize,
+    pub streams: bool,
+    /// Whether to ask OpenAI's protocol for the usage of a stream.
+    pub stream_options: bool,
 }
 
 /// A part of a request that the server refuses and that we can do without.
@@ -54,6 +59,8 @@ pub enum Objection {
     Schema,
     LimitName,
     SystemRole,
+    StreamOptions,
+    Stream,
     /// With the limit to try next.
     Limit(usize),
     /// The same, for a limit that is too high only beside this prompt.
@@ -69,7 +76,13 @@ impl Objection {
         let lower = (sent_limit > LEAST_OUTPUT).then(|| LEAST_OUTPUT.max(sent_limit / 2));
         let names_limit = is_invalid && error.mentions(&OUTPUT_LIMIT);
         let names_old_limit = protocol == Protocol::OpenAi && !sent.newer_limit_name && error.mentions(&["max_tokens"]);
-        if names_limit && names_old_limit && error.mentions(&["unsupported", "not supported"]) {
+        let has_options = sent.streams && sent.stream_options && protocol == Protocol::OpenAi;
+        let names_stream = sent.streams && error.mentions(&STREAM);
+        if is_invalid && has_options && error.mentions(&["stream_options", "include_usage"]) {
+            Some(Self::StreamOptions)
+        } else if names_stream && (is_invalid || error.status == 403) {
+            Some(Self::Stream)
+        } else if names_limit && names_old_limit && error.mentions(&["unsupported", "not supported"]) {
             Some(Self::LimitName)
         } else if is_invalid && sent.native_schema && error.mentions(&SCHEMA_FIELDS) {
             Some(Self::Schema)
@@ -87,7 +100,14 @@ impl Objection {
 
 impl Dialect {
     pub fn new(newer_limit_name: bool) -> Self {
-        Self { native_schema: true, newer_limit_name, system_role: true, most_output: usize::MAX }
+        Self {
+            native_schema: true,
+            newer_limit_name,
+            system_role: true,
+            most_output: usize::MAX,
+            streams: true,
+            stream_options: true,
+        }
     }
 
     pub fn heed(&mut self, objection: Objection) {
@@ -95,6 +115,8 @@ impl Dialect {
             Objection::Schema => self.native_schema = false,
             Objection::LimitName => self.newer_limit_name = true,
             Objection::SystemRole => self.system_role = false,
+            Objection::StreamOptions => self.stream_options = false,
+            Objection::Stream => self.streams = false,
             Objection::Limit(limit) | Objection::Total(limit) => self.most_output = self.most_output.min(limit),
         }
     }
@@ -113,6 +135,9 @@ impl Wire {
         }
         if before.native_schema != dialect.native_schema {
             log::warn!("{self} takes no JSON schema, so only the prompt will describe the reply");
+        }
+        if before.streams != dialect.streams {
+            log::warn!("{self} refused to stream, so its replies will arrive whole");
         }
         if before.most_output != dialect.most_output {
             log::warn!("{self} refused the output limit, so replies get at most {} tokens", dialect.most_output);

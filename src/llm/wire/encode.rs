@@ -47,7 +47,7 @@ pub fn body(wire: &Wire, prompt: &Prompt, dialect: Dialect, doubt: Option<Doubt>
     let (model, field) = (wire.model.as_str(), dialect.native_schema.then_some(&*schema.field));
     let messages = [Message { role: "system", content: system.unwrap_or("") }, Message { role: "user", content: user }];
     // Some gateways stream unless they are told not to.
-    let stream = false;
+    let stream = dialect.streams;
     let body = match wire.protocol {
         Protocol::OpenAi => Body::OpenAi {
             model,
@@ -56,6 +56,7 @@ pub fn body(wire: &Wire, prompt: &Prompt, dialect: Dialect, doubt: Option<Doubt>
             max_completion_tokens: dialect.newer_limit_name.then_some(max_tokens),
             response_format: field,
             stream,
+            stream_options: (stream && dialect.stream_options).then_some(StreamOptions { include_usage: true }),
         },
         Protocol::Anthropic => {
             Body::Anthropic { model, system, messages: &messages[1..], max_tokens, output_config: field, stream }
@@ -87,6 +88,8 @@ enum Body<'a> {
         #[serde(skip_serializing_if = "Option::is_none")]
         response_format: Option<&'a RawValue>,
         stream: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        stream_options: Option<StreamOptions>,
     },
     Anthropic {
         model: &'a str,
@@ -113,6 +116,11 @@ enum Body<'a> {
 struct Message<Content> {
     role: &'static str,
     content: Content,
+}
+
+#[derive(Serialize)]
+struct StreamOptions {
+    include_usage: bool,
 }
 
 #[derive(Serialize)]

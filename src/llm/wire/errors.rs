@@ -34,15 +34,18 @@ pub struct ErrorResponse<'a> {
     message: String,
 }
 
+/// Gateways put an error in a 200, in its first choice, or in the middle of a stream.
+pub fn error_in(frame: &Value) -> Option<&Value> {
+    [&frame["error"], &frame["choices"][0]["error"]].into_iter().find(|error| match error {
+        Value::Object(fields) => !fields.is_empty(),
+        other => other.as_str().is_some_and(|text| !text.is_empty()),
+    })
+}
+
 impl<'a> ErrorResponse<'a> {
     /// `None` for a success.
     pub fn find(status: u16, headers: &'a HeaderMap, body: &[u8], frames: &[Value]) -> Option<Self> {
-        // Gateways put an error in a 200, in its first choice, or in the middle of a stream.
-        let is_error = |error: &&Value| match error {
-            Value::Object(fields) => !fields.is_empty(),
-            other => other.as_str().is_some_and(|text| !text.is_empty()),
-        };
-        let error = frames.iter().flat_map(|frame| [&frame["error"], &frame["choices"][0]["error"]]).find(is_error);
+        let error = frames.iter().find_map(error_in);
         let (status, text) = match status {
             200..300 => {
                 let code = &error?["code"];

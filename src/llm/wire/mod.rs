@@ -2,6 +2,7 @@
 //!
 //! [`Wire::call`] starts a [`Call`]. Send its [`request`](Call::request) and give the response to
 //! [`decode`](Call::decode). After a [`Setback`], [`wait_after`](Call::wait_after) says when to go round again.
+//! For a stream, push the body into a [`LiveReply`], and give that to [`conclude`](Call::conclude).
 
 mod address;
 mod call;
@@ -11,6 +12,7 @@ mod encode;
 mod errors;
 mod frames;
 mod limits;
+mod live;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -23,6 +25,7 @@ use dialect::Dialect;
 use encode::SchemaText;
 use http::{HeaderMap, Method, Uri};
 pub(super) use limits::Limits;
+pub use live::{AMAZON_EVENTS, LiveReply};
 use parking_lot::Mutex;
 use serde_json::Value;
 use url::{Position, Url};
@@ -57,6 +60,7 @@ pub struct Wire {
     model: String,
     url: Url,
     uri: Uri,
+    stream_uri: Uri,
     headers: HeaderMap,
     auth: Auth,
     limits: Limits,
@@ -76,12 +80,26 @@ impl Wire {
         variables: Variables,
     ) -> anyhow::Result<Self> {
         let url = address::endpoint(protocol, base, model);
-        let uri = url[..Position::AfterQuery].parse().context("--llm-url is not a usable URL")?;
+        let with_ending =
+            |ending| [&url[..Position::AfterPath], ending, &url[Position::AfterPath..Position::AfterQuery]].concat();
+        let parse = |ending| with_ending(ending).parse().context("--llm-url is not a usable URL");
+        let (uri, stream_uri) = (parse("")?, parse(if protocol == Protocol::Bedrock { "-stream" } else { "" })?);
         let key = if let Auth::Key(key) = &auth { Some(key.as_str()) } else { None };
         let headers = address::headers(protocol, base, key, variables)?;
         // OpenAI's reasoning models refuse the older name of the limit; several other servers ignore the newer one.
         let dialect = Mutex::new(Dialect::new(is_vendor));
-        Ok(Self { protocol, model: model.into(), url, uri, headers, auth, limits, dialect, schemas: Mutex::default() })
+        Ok(Self {
+            protocol,
+            model: model.into(),
+            url,
+            uri,
+            stream_uri,
+            headers,
+            auth,
+            limits,
+            dialect,
+            schemas: Mutex::default(),
+        })
     }
 
     /// A call for the one object that has any of the schema's fields.
@@ -100,9 +118,13 @@ impl Wire {
 
     /// Addresses `body` to the model, and adds the key or a signature dated `now`.
     pub fn request(&self, body: Vec<u8>, now: SystemTime) -> http::Request<Vec<u8>> {
+        self.address(&self.uri, body, now)
+    }
+
+    fn address(&self, uri: &Uri, body: Vec<u8>, now: SystemTime) -> http::Request<Vec<u8>> {
         let mut request = http::Request::new(body);
         *request.method_mut() = Method::POST;
-        *request.uri_mut() = self.uri.clone();
+        *request.uri_mut() = uri.clone();
         *request.headers_mut() = self.headers.clone();
         if let Auth::Signed(signer) = &self.auth {
             signer.sign(&mut request, now);

@@ -7,6 +7,8 @@ export class Model {
   /** Fields that replace the usual verdict's. @type {Record<string, unknown>} */
   verdict = {};
   status = 200;
+  /** Whether a call that is held has first streamed the start of its text. */
+  begins = false;
   /** The prompt of each call so far. @type {string[]} */
   prompts = [];
   /** Calls wait for this. */
@@ -16,7 +18,7 @@ export class Model {
   #server = createServer(async (request, response) => {
     const { messages } = /** @type {{messages: {content: string}[]}} */ (await json(request));
     this.prompts.push(messages.map(({ content }) => content).join("\n"));
-    await this.#gate;
+    if (!this.begins) await this.#gate;
     const content = JSON.stringify({
       rank: "B",
       feedback: "Sound, but thin.",
@@ -30,6 +32,13 @@ export class Model {
       question: `Written ${this.prompts.length}?`,
       ...this.verdict,
     });
+    if (this.begins) {
+      const event = (/** @type {string} */ text, /** @type {string?} */ stop) => `data: ${JSON.stringify({ choices: [{ delta: { content: text }, finish_reason: stop }] })}\n\n`;
+      const split = content.indexOf(messages[1].content.includes('"remark"') ? " **ten" : " but thin");
+      response.writeHead(200, { "Content-Type": "text/event-stream" }).write(event(content.slice(0, split), null));
+      await this.#gate;
+      return void response.end(event(content.slice(split), "stop"));
+    }
     response.writeHead(this.status, { "Content-Type": "application/json" });
     response.end(JSON.stringify({ choices: [{ finish_reason: "stop", message: { role: "assistant", content } }] }));
   });
@@ -48,7 +57,7 @@ export class Model {
 
   reset() {
     this.release();
-    Object.assign(this, { verdict: {}, status: 200, prompts: [] });
+    Object.assign(this, { verdict: {}, status: 200, begins: false, prompts: [] });
   }
 
   stop() {

@@ -1,4 +1,5 @@
-//! Members answer at two nodes while every kind of fault strikes, one a round, in a seeded order.
+//! Members answer at two nodes while every kind of fault strikes, one a round, in a seeded order. Half of the
+//! answers are in the middle of a stream by then.
 //!
 //! `VIVA_CHAOS_ANSWERS` and `VIVA_CHAOS_SEED` choose the size and the seed.
 
@@ -78,7 +79,7 @@ fn no_answer_is_lost_or_charged_twice_in_chaos() {
         }
         let fault = faults[round % FAULTS.len()];
         println!("round {round}: {fault:?}");
-        cluster.model.behave(Behaviour::Hold);
+        cluster.model.behave(Behaviour::Begin);
         match fault {
             LoseSubmit => proxy.lose_reply_to(proxy::SUBMIT),
             LoseFinish => proxy.lose_reply_to(proxy::FINISH),
@@ -195,7 +196,8 @@ impl Player<'_> {
         sleep(Duration::from_millis(self.rng.u64(..300)));
         for failures in 0..4 {
             let text = if panics_first && failures == 0 { faulty::PANIC } else { TEXT };
-            let taken = self.until("PUT", path, &json!({"text": text}).to_string(), |_| true);
+            let body = json!({"text": text, "stream": self.rng.bool()}).to_string();
+            let taken = self.until("PUT", path, &body, |_| true);
             assert!(matches!(taken.status, 200 | 202), "{path}: {}", taken.text);
             let ended = self.until("GET", &format!("{path}?wait=5"), "", |reply| reply.json["state"] != "pending");
             if ended.expect(200)["state"] == "completed" {

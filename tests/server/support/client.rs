@@ -82,12 +82,17 @@ impl Client {
 
     /// The data of each `answer` event.
     pub fn events(&self, interview: &str) -> impl Iterator<Item = Value> + use<> {
+        self.all_events(interview).filter(|(name, _)| name == "answer").map(|(_, data)| data)
+    }
+
+    /// The name and the data of each event.
+    pub fn all_events(&self, interview: &str) -> impl Iterator<Item = (String, Value)> + use<> {
         let reply = self.open("GET", &format!("{interview}/events"), b"").unwrap();
         assert_eq!(reply.headers()["Content-Type"], "text/event-stream");
         let mut lines = BufReader::new(reply.into_body().into_reader()).lines().map(Result::unwrap);
         std::iter::from_fn(move || {
-            lines.find(|line| line == "event: answer")?;
-            Some(serde_json::from_str(lines.next()?.strip_prefix("data: ").unwrap()).unwrap())
+            let name = lines.find_map(|line| line.strip_prefix("event: ").map(String::from))?;
+            Some((name, serde_json::from_str(lines.next()?.strip_prefix("data: ").unwrap()).unwrap()))
         })
     }
 

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
-use viva::http::{self, Front, Request, Responder, Response, Server};
+use viva::http::{self, Front, Request, Responder, Response, Server, Stream};
 
 use super::wait_until;
 
@@ -21,6 +21,10 @@ pub enum Behaviour {
     Grade,
     /// Keeps each call waiting until the behaviour changes.
     Hold,
+    /// Like `Hold`, but a call that streams has first sent its text as far as the answer that it quotes.
+    Begin,
+    /// Ends each stream that has begun, without a stop reason.
+    Cut,
     /// This is the message's content.
     Say(String),
     /// This status, with the answer quoted in the error.
@@ -35,6 +39,8 @@ struct Calls {
     behaviour: Behaviour,
     seen: Vec<Value>,
     held: Vec<(Value, Responder)>,
+    /// With the rest of each one's text.
+    begun: Vec<(Stream, String)>,
 }
 
 impl Model {
@@ -51,6 +57,11 @@ impl Model {
     pub fn behave(&self, behaviour: Behaviour) {
         let mut calls = self.state.0.lock();
         calls.behaviour = behaviour;
+        for (stream, rest) in std::mem::take(&mut calls.begun) {
+            if !matches!(calls.behaviour, Behaviour::Cut) {
+                stream.write(&event(&rest, Some("stop")));
+            }
+        }
         for (call, responder) in std::mem::take(&mut calls.held) {
             calls.answer(call, responder);
         }
@@ -66,6 +77,13 @@ impl Model {
         wait_until("the model has had its calls", || self.state.0.lock().seen.len() >= count);
     }
 
+    /// How many calls that are held, or have begun, still have a client.
+    pub fn open_calls(&self) -> usize {
+        let calls = self.state.0.lock();
+        let held = calls.held.iter().filter(|(_, responder)| !responder.has_left());
+        held.count() + calls.begun.iter().filter(|(stream, _)| stream.write(b":\n\n")).count()
+    }
+
     /// What a call says of the interview.
     pub fn record(call: &Value) -> Value {
         serde_json::from_str(call["messages"][1]["content"].as_str().unwrap()).unwrap()
@@ -77,13 +95,14 @@ impl Calls {
         let record = Model::record(&call);
         let answer = record["answer"].as_str().unwrap_or_default();
         let content = match &self.behaviour {
-            Behaviour::Hold => return self.held.push((call, responder)),
+            Behaviour::Hold | Behaviour::Cut => return self.held.push((call, responder)),
+            Behaviour::Begin if call["stream"] != true => return self.held.push((call, responder)),
             Behaviour::Fail(status) => {
                 let error = json!({"error": {"message": format!("provider's complaint about {answer}")}});
                 return responder.send(Response::json(*status, &error).with_header("Retry-After", "0"));
             }
             Behaviour::Say(content) => content.clone(),
-            Behaviour::Grade => json!({
+            Behaviour::Grade | Behaviour::Begin => json!({
                 "rank": "B",
                 "feedback": format!("On: {answer}"),
                 "strengths": ["Clear"],
@@ -98,10 +117,20 @@ impl Calls {
             })
             .to_string(),
         };
+        if matches!(self.behaviour, Behaviour::Begin) {
+            let lead = if record["remark"].is_string() { "About: " } else { "On: " };
+            let (start, rest) = content.split_at(content.find(lead).unwrap() + lead.len());
+            let stream = responder.stream(Response::new(200, "text/event-stream", event(start, None)));
+            return self.begun.push((stream, rest.into()));
+        }
         let choice = json!({"finish_reason": "stop", "message": {"role": "assistant", "content": content}});
         let usage = json!({"prompt_tokens": 100, "completion_tokens": 10});
         responder.send(Response::json(200, &json!({"choices": [choice], "usage": usage})));
     }
+}
+
+fn event(text: &str, stop: Option<&str>) -> Vec<u8> {
+    format!("data: {}\n\n", json!({"choices": [{"delta": {"content": text}, "finish_reason": stop}]})).into()
 }
 
 impl http::Handler for State {

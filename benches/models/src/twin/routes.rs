@@ -143,8 +143,7 @@ async fn show(app: Shared, Caller(member): Caller, Path(id): Path<String>) -> Ha
 }
 
 async fn submit(app: Shared, caller: Caller, path: Path<(String, String)>, body: Bytes) -> Handled {
-    let answer =
-        NewJob { key: key(caller, &path)?, input: decode::answer_text(&body)?, request: Some(RequestId::random()) };
+    let answer = NewJob { request: Some(RequestId::random()), ..decode::answer(key(caller, &path)?, &body)? };
     Ok(Reply(api::submit_reply(app.jobs.submit(answer).await)))
 }
 

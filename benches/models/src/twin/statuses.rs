@@ -128,7 +128,7 @@ impl Statuses {
             {
                 let mut messages = subscription.into_on_message();
                 while let Some(message) = messages.next().await {
-                    let snapshots = commands::heard(message.get_payload_bytes(), self.node, &KINDS);
+                    let (snapshots, _) = commands::heard(message.get_payload_bytes(), self.node, &KINDS);
                     self.settle(&snapshots);
                     self.deliver(&snapshots);
                 }

@@ -11,7 +11,7 @@ with request as materialized (
             when not r.has_place then 'no_place'
         end) as objection
     from json_to_recordset($1)
-        as r(index integer, member uuid, subject uuid, n integer, input text, request bigint, has_place boolean)
+        as r(index integer, member uuid, subject uuid, n integer, input text, streams boolean, request bigint, has_place boolean)
     left join lateral (select * from members where id = r.member offset 0) m on true
     -- Always true. The planner then expects one row, and looks each up by key even while the tables are tiny.
     where r.index between 0 and 2147483647
@@ -22,15 +22,16 @@ with request as materialized (
     where version = (select version from members where id = r.member for no key update skip locked)
 ), job as (
     update members m set version = m.version + 1 from locked r where m.id = r.member
-    returning r.index, r.member, r.subject, r.n, r.input, r.request, m.version, 1 as attempt, 0 as crashes
+    returning r.index, r.member, r.subject, r.n, r.input, r.streams, r.request, m.version, 1 as attempt, 0 as crashes
 ), leased as (
-    insert into jobs (member, kind, subject, n, version, needs, node, leased_at, lease_until, request)
-    select member, '{name}', subject, n, version, $4, $2, now(), now() + make_interval(secs => $3), request from job
+    insert into jobs (member, kind, subject, n, version, needs, node, leased_at, lease_until, streams, request)
+    select member, '{name}', subject, n, version, $4, $2, now(), now() + make_interval(secs => $3), streams, request
+    from job
 ), {accept}
 select to_json(ruling) from (select index, objection, seconds from request where objection is not null) ruling
 union all
 select to_json(ruling) from (
     select j.index,
-        (select s from (select j.member, j.subject, j.n, j.version, j.attempt, j.crashes, j.request, t.*) s) as job
+        (select s from (select j.member, j.subject, j.n, j.version, j.attempt, j.crashes, j.streams, j.request, t.*) s) as job
     from job j cross join lateral ({task}) t
 ) ruling

@@ -12,11 +12,12 @@ with locked as materialized (
     where o.index between 0 and 2147483647
 ), ended as (
     delete from jobs j using locked l where j.member = l.member and l.version is not null
-    returning l.*, j.subject, j.n
+    returning l.*, j.subject, j.n, j.shown
 ), paid as (
     update members m
     set version = e.version, tokens = m.tokens - e.completed::integer, stored = m.stored + e.bytes,
-        failures = case when e.completed then m.failures else (now() || m.failures)[1:5] end
+        failures = case when e.completed then m.failures else (now() || m.failures)[1:5] end,
+        spoilt = case when e.shown and not e.completed then (now() || m.spoilt)[1:3] else m.spoilt end
         {member_effect}
     from ended e
     where m.id = e.member

@@ -18,6 +18,6 @@ with abandoned as (
     returning j.*, null::text as input
 )
 select to_json(taken) from (
-    select j.member, j.subject, j.n, j.version, j.attempt, j.crashes, j.request, t.*
+    select j.member, j.subject, j.n, j.version, j.attempt, j.crashes, j.streams, j.request, t.*
     from job j cross join lateral ({task}) t
 ) taken

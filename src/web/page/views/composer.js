@@ -33,7 +33,7 @@ export function composer(report, turn, advance, signal) {
   });
   if (asksForCode(interview, turn)) forCode(text);
   const [counter, hint] = [new Counter(text, ANSWER_CHARS), h("div", { class: "notice", role: "status" })];
-  const waiting = new Waiting((isWaiting) => form.classList.toggle("pending", (text.readOnly = isWaiting)), signal);
+  const waiting = new Waiting((isWaiting) => form.classList.toggle("pending", (text.readOnly = isWaiting)), report.model && !interview.held, signal);
   const [conversation, heading] = [talk(report, turn, signal), h("div", "row apart", h("h2", "eyebrow", turnTitle(interview, turn.n)))];
   const notices = h("div", { class: "notice bad", role: "alert" });
   const send = h("button", "primary", words.send);
@@ -81,17 +81,15 @@ export function composer(report, turn, advance, signal) {
     if (status.state === "failed") fill(notices, ...failure(words.notWritten, status));
   }
 
-  /** @type {Waiting["follow"]} */
-  async function follow(...job) {
+  /** @param {"PUT" | "GET"} method @param {string} job Its path. @param {string} label @param {object} [body] */
+  function follow(method, job, label, body) {
     fill(notices);
-    const status = await waiting.follow(...job).catch((error) => {
+    return waiting.follow(method, job, label, advance, body).catch((error) => {
       // The interview may have moved on in another tab. The member decides when to leave this text.
       const hasMovedOn = error instanceof Problem && error.status === 409 && error.code !== "storage_full";
       if (hasMovedOn) fill(notices, button(words.catchUp, () => actions.run(advance)));
       throw error;
     });
-    if (status.state === "completed") await advance();
-    return status;
   }
 
   /** @param {Status | Turn} failed */

@@ -18,7 +18,7 @@ export function talk(report, turn, signal) {
   const [label, draft] = [isClosed(turn) ? words.askWhy : words.clarify, drafts.ofRemark(id, turn.n)];
   const [said, notice, actions] = [h("div", "stack"), h("div", { class: "notice bad", role: "alert" }), new Actions()];
   const input = h("input", { class: "grow", "aria-label": label, autocomplete: "off", placeholder: isClosed(turn) ? words.whyPlaceholder : words.clarifyPlaceholder });
-  const waiting = new Waiting((isWaiting) => (input.readOnly = isWaiting), signal);
+  const waiting = new Waiting((isWaiting) => (input.readOnly = isWaiting), true, signal);
   const send = actions.button(words.sendRemark, submit);
   const box = h("div", "stack", h("div", "row", input, send), actions.alert, notice, waiting.element);
   const opener = button(label, () => (open(), input.focus()), isClosed(turn) ? "quiet" : "");
@@ -45,8 +45,11 @@ export function talk(report, turn, signal) {
   /** @param {"PUT" | "GET"} method @param {number} n @param {object} [body] */
   async function follow(method, n, body) {
     fill(notice);
-    const status = await waiting.follow(method, `/v1/interviews/${id}/remarks/${n}`, words.replying, body);
-    if (status.state === "failed") return fill(notice, ...failure(words.noReply, status));
+    const status = await waiting.follow(method, `/v1/interviews/${id}/remarks/${n}`, words.replying, showReply, body);
+    if (status.state === "failed") fill(notice, ...failure(words.noReply, status));
+  }
+
+  async function showReply() {
     input.value = "";
     drafts.discard(draft);
     draw((await Promise.all([loadReport(id, signal), refreshMember(signal)]))[0]);
