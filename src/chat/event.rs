@@ -34,6 +34,9 @@ pub struct Line<'a> {
     pub id: Cow<'a, str>,
     #[serde(borrow, default, skip_serializing_if = "str::is_empty")]
     pub user_id: Cow<'a, str>,
+    /// Written in a partner's room, and shown here by Twitch's Shared Chat.
+    #[serde(skip)]
+    pub relayed: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +119,11 @@ pub fn sent_at(millis: Option<i64>) -> Timestamp {
 
 pub fn now() -> Timestamp {
     at_millis(Timestamp::now().as_millisecond())
+}
+
+/// A log that has only positions in a video counts them from the start of 1970, which is no date to show.
+pub fn is_dated(at: Timestamp) -> bool {
+    at.as_second().abs() > 365 * 24 * 3600
 }
 
 /// The nearest time that exists.

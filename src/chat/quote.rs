@@ -1,8 +1,11 @@
-//! A line that is kept, and the deletions that take it back.
+//! A line that is kept, and what ties its words to their writer.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
+use foldhash::fast::RandomState;
+use foldhash::quality::FixedState;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -12,38 +15,49 @@ use crate::text;
 const USER_CHARS: usize = 40;
 const TEXT_CHARS: usize = 500;
 
+/// Every line passes through several of these, so they use a quicker hash than the standard one.
+pub type Map<K, V> = HashMap<K, V, RandomState>;
+pub type Set<T> = HashSet<T, RandomState>;
+
 /// A line that outlives its frame.
 #[derive(Clone, Debug, Serialize)]
 pub struct Quote {
     pub at: Timestamp,
     pub user: Option<Arc<str>>,
     pub text: Arc<str>,
+    /// Their names, with spaces between.
     #[serde(skip)]
-    id: u64,
+    pub emotes: Option<Arc<str>>,
     #[serde(skip)]
-    author: u64,
+    pub origin: Origin,
 }
 
-/// The lines that a deletion names.
-#[derive(Clone, Copy)]
-pub enum Hidden {
-    Line(u64),
-    Author(u64),
-    Since(Timestamp),
+/// As much of a line as it takes to tell whether a moderator has hidden it.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    pub id: u64,
+    pub author: u64,
+    pub millis: i64,
 }
 
 pub fn fingerprint(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
+    FixedState::default().hash_one(value)
 }
 
 impl Quote {
     pub fn new(line: &Line) -> Self {
+        let cut = |text: &str, limit| Arc::from(if text.len() <= limit { text } else { text::prefix(text, limit) });
+        let millis = line.at.as_millisecond();
+        let is_anonymous = line.user.is_none() && matches!(line.author(), "" | "anonymous");
+        // Anonymous donors are many people, not one.
+        let author =
+            if is_anonymous { fingerprint((&line.id, millis, &line.text)) } else { fingerprint(line.author()) };
         Self {
             at: line.at,
-            user: line.user.as_deref().map(|user| text::prefix(user, USER_CHARS).into()),
-            text: text::prefix(&line.text, TEXT_CHARS).into(),
-            id: fingerprint(&*line.id),
-            author: fingerprint(line.author()),
+            user: line.user.as_deref().map(|user| cut(user, USER_CHARS)),
+            text: cut(&line.text, TEXT_CHARS),
+            emotes: (!line.emotes.is_empty()).then(|| cut(&line.emotes.join(" "), TEXT_CHARS)),
+            origin: Origin { id: fingerprint(&*line.id), author, millis },
         }
     }
 
@@ -52,20 +66,12 @@ impl Quote {
     }
 }
 
-impl Hidden {
-    pub fn new(deletion: &Deletion) -> Self {
+impl Origin {
+    pub fn is_named_by(&self, deletion: &Deletion) -> bool {
         match (deletion.id.as_deref(), deletion.user_id.as_deref()) {
-            (Some(id), _) => Self::Line(fingerprint(id)),
-            (None, Some(author)) => Self::Author(fingerprint(author)),
-            (None, None) => Self::Since(Timestamp::MIN),
-        }
-    }
-
-    pub fn covers(self, quote: &Quote) -> bool {
-        match self {
-            Self::Line(id) => quote.id == id,
-            Self::Author(author) => quote.author == author,
-            Self::Since(time) => quote.at >= time,
+            (Some(id), _) => self.id == fingerprint(id),
+            (None, Some(author)) => self.author == fingerprint(author),
+            (None, None) => true,
         }
     }
 }

@@ -8,7 +8,9 @@ use clap::value_parser;
 use jiff::Timestamp;
 use url::Url;
 
+use super::phrases::Phrases;
 use super::source::Source;
+use super::video::FrameRate;
 use crate::{flags, llm};
 
 #[derive(clap::Args)]
@@ -29,21 +31,32 @@ pub struct Settings {
     /// Append the chat to this file, for --replay
     #[arg(long, env = "VIVA_RECORD", value_name = "FILE", conflicts_with = "replay")]
     pub record: Option<PathBuf>,
-    /// Read a recording at full speed instead of connecting
+    /// Read past chat instead of connecting: a recording, or a log from TwitchDownloader, chat-downloader,
+    /// Chatterino, IRC or yt-dlp
     #[arg(long, env = "VIVA_REPLAY", value_name = "FILE")]
     pub replay: Option<PathBuf>,
     /// Write one HTML page with the activity plotted
     #[arg(long, env = "VIVA_REPORT", value_name = "FILE")]
     pub report: Option<PathBuf>,
-    /// Write the ranked highlights to a .json or .csv file. May be repeated
+    /// Write the highlights: .json, .csv, .txt (YouTube chapters), .edl (Resolve), .xml (Premiere) or .llc.csv
+    /// (LosslessCut). May be repeated
     #[arg(long, env = "VIVA_HIGHLIGHTS", value_name = "FILE")]
     pub highlights: Vec<PathBuf>,
     /// How many highlights to keep for each channel
     #[arg(long, env = "VIVA_TOP", default_value_t = 20, value_parser = value_parser!(u16).range(1..=500))]
     pub top: u16,
-    /// When the video began, such as 2027-01-02T20:00:00+09:00. Adds positions in the video
+    /// When the video began, such as 2027-01-02T20:00:00+09:00. For chat that has no positions in the video
     #[arg(long, env = "VIVA_STREAM_START", value_name = "TIME", value_parser = instant)]
     pub stream_start: Option<Timestamp>,
+    /// The video's address, to link each highlight to its time
+    #[arg(long, env = "VIVA_VIDEO_URL", value_name = "URL", value_parser = video_url)]
+    pub video_url: Option<Url>,
+    /// The frame rate of the editor's timeline, for .edl and .xml: such as 30, 60 or 59.94
+    #[arg(long, env = "VIVA_FPS", default_value = "60")]
+    pub fps: FrameRate,
+    /// Rank the moments when chat said all these words. Commas separate alternatives. May be repeated
+    #[arg(long, env = "VIVA_FIND", value_name = "WORDS", value_parser = words)]
+    pub find: Vec<String>,
 
     /// How much chat one analysis covers
     #[arg(long, env = "VIVA_WINDOW", default_value = "30s", value_parser = flags::at_least::<50>, help_heading = "Analysis")]
@@ -68,6 +81,9 @@ pub struct Settings {
     /// A text file of facts about the channel, for the bot
     #[arg(long, env = "VIVA_REPLY_CONTEXT", value_name = "FILE", help_heading = "Bot")]
     pub reply_context: Option<PathBuf>,
+    /// A text file of words that the bot must never post, one word or phrase a line
+    #[arg(long, env = "VIVA_BLOCKED_WORDS", value_name = "FILE", help_heading = "Bot")]
+    pub blocked_words: Option<PathBuf>,
     /// How long a viewer waits between questions
     #[arg(long, env = "VIVA_COOLDOWN", default_value = "60s", value_parser = flags::duration, help_heading = "Bot")]
     pub cooldown: Duration,
@@ -121,6 +137,15 @@ impl Services {
 
 fn instant(value: &str) -> Result<Timestamp, &'static str> {
     value.trim().parse().map_err(|_| "expected a date, a time and its offset, such as 2027-01-02T20:00:00+09:00")
+}
+
+fn words(value: &str) -> Result<String, &'static str> {
+    if Phrases::new([value]).is_empty() { Err("expected a word to look for") } else { Ok(value.into()) }
+}
+
+fn video_url(value: &str) -> Result<Url, String> {
+    let value = flags::unquoted(value);
+    url_with(&if value.contains(':') { value.into() } else { format!("https://{value}") }, "http")
 }
 
 fn url_with(value: &str, scheme: &str) -> Result<Url, String> {

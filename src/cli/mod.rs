@@ -41,7 +41,7 @@ enum Command {
     Eval(eval::Args),
     /// Fetch the weights of the models that viva runs itself
     Models(models::Args),
-    /// Follow, analyse and answer live chat
+    /// Follow, analyse and answer live chat, or find the highlights in a chat log
     Chat(chat::Args),
     /// Run a stand-in LLM provider for tests and benchmarks
     MockLlm(mock_llm::Args),

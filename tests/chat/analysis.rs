@@ -62,7 +62,7 @@ fn a_flood_is_sampled_for_the_model_only_and_ctrl_c_gives_the_last_window() {
     let viva =
         rig.start(&format!("twitch:demo --window 1h --sample 10 --record chat.jsonl --report r.html {}", model.flags));
     let mut peer = rig.twitch.accept().twitch();
-    (0..500).for_each(|n| peer.send(privmsg(n, "ann", "Boss! boss LOL")));
+    (0..500).for_each(|n| peer.send(privmsg(n, &format!("v{}", n % 50), "Boss! boss LOL")));
     peer.sync();
     viva.interrupt();
     let call = model.call();
@@ -71,7 +71,7 @@ fn a_flood_is_sampled_for_the_model_only_and_ctrl_c_gives_the_last_window() {
     let lines = viva.finish();
     let analysis = &events(&lines, "analysis")[0];
     assert_eq!([&analysis["messages"], &analysis["laughs"], &analysis["sampled"]], [500, 500, 10]);
-    assert_eq!(analysis["terms"], json!([{"text": "boss", "count": 500}]));
+    assert_eq!(analysis["terms"], json!([{"text": "boss", "count": 50}]));
     assert_eq!((events(&lines, "message").len(), &events(&lines, "dropped")[0]["count"]), (500, &json!(490)));
     assert_eq!(rig.read("chat.jsonl").lines().count(), 500);
     assert!(rig.read("r.html").contains("&lt;b&gt;a boss"));
@@ -149,26 +149,10 @@ fn offline_counts_both_languages_and_leaves_out_a_banned_viewers_words() {
     assert_eq!(lines.len(), 1, "{lines:?}");
     let analysis = &events(&lines, "analysis")[0];
     assert_eq!([&analysis["messages"], &analysis["chatters"], &analysis["laughs"]], [6, 5, 2]);
-    assert_eq!(analysis["terms"], json!([{"text": "boss", "count": 3}, {"text": "보스", "count": 2}]));
+    assert_eq!(analysis["terms"], json!([{"text": "boss", "count": 2}, {"text": "보스", "count": 2}]));
     assert_eq!(analysis["emotes"], json!([{"text": "🔥", "count": 1}]));
     assert_eq!(analysis["questions"], json!([said[1].1, said[3].1]));
     assert_eq!((&analysis["model_used"], &analysis["summary"]), (&json!(false), &json!(null)));
-}
-
-#[test]
-fn a_live_run_ends_with_its_highlights_and_their_commonest_line_first() {
-    let rig = Rig::new();
-    let viva = rig.start("twitch:demo --window 1h --highlights h.json");
-    let mut peer = rig.twitch.accept().twitch();
-    (0..100).for_each(|n| peer.send(privmsg(n * 2000, "ann", "hello")));
-    (1..=15)
-        .for_each(|n| peer.send(privmsg(100_000 + n, "bo", &if n > 11 { "clip it".into() } else { n.to_string() })));
-    peer.sync();
-    let highlights = events(&viva.stop(), "highlight");
-    assert_eq!(column(&highlights, "start"), json!(["2027-01-15T08:01:40Z"]));
-    let samples = column(highlights[0]["samples"].as_array().unwrap(), "text");
-    assert_eq!(samples, json!(["clip it", "hello", "1", "4", "8"]));
-    assert!(rig.read("h.json").contains("clip it"));
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn store_tokens(rig: &Rig, platform: &str, expires_at: u64) {
 }
 
 /// The stored token has expired, and its renewal is `a2`.
-fn twitch_account() -> Rig {
+pub fn twitch_account() -> Rig {
     let rig = Rig::with_api(|url, key, _| match (url, key) {
         ("/oauth2/token", _) => (200, json!({"access_token": "a2", "refresh_token": "r2", "expires_in": 9000})),
         (_, "OAuth a2") => (200, json!({"login": "helper", "user_id": "id-helper"})),

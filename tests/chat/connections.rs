@@ -175,3 +175,27 @@ fn a_join_that_is_ignored_or_refused_says_so() {
     rig.wait_for_log("refused the join with code 105");
     rig.chzzk.accept().chzzk("N1abCd");
 }
+
+#[test]
+fn a_chzzk_cookie_joins_as_its_user_and_a_blank_one_is_unset() {
+    for (cookie, sent, user, auth) in [
+        (" NID_AUT=a; NID_SES=b ", Some("NID_AUT=a; NID_SES=b"), json!("u1"), "SEND"),
+        (" ", None, json!(null), "READ"),
+    ] {
+        let (rig, api) = (Rig::new(), tiny_http::Server::http("127.0.0.1:0").unwrap());
+        let mut command = rig.command(&format!("chzzk:{CHZZK} --chzzk-api-url http://{}", api.server_addr()));
+        let _viva = Viva::start(command.env("VIVA_CHZZK_COOKIE", cookie).stderr(rig.log_file()));
+        for _ in 0..2 + usize::from(sent.is_some()) {
+            let request = api.recv_timeout(crate::fake::PATIENCE).unwrap().unwrap();
+            let header = request.headers().iter().find(|header| header.field.equiv("Cookie"));
+            assert_eq!(header.map(|header| header.value.as_str()), sent);
+            let (_, answer) = match request.url() {
+                "/nng_main/v1/user/getUserStatus" => crate::fake::chzzk_content(json!({"userIdHash": "u1"})),
+                url => chzzk_lookup(url, Some("N1abCd")),
+            };
+            request.respond(tiny_http::Response::from_string(answer.to_string())).unwrap();
+        }
+        let join: serde_json::Value = serde_json::from_str(&rig.chzzk.accept().expect("accTkn")).unwrap();
+        assert_eq!((&join["bdy"]["uid"], &join["bdy"]["auth"]), (&user, &json!(auth)));
+    }
+}

@@ -65,6 +65,12 @@ impl Rig {
         Viva::start(self.command(flags).env("VIVA_JSON", "1").stderr(self.log_file()))
     }
 
+    /// The events of a replay of this recording, whose video begins at `EPOCH`.
+    pub fn replay(&self, recording: &str, flags: &str) -> Vec<String> {
+        self.write("chat.jsonl", recording);
+        self.start(&format!("--replay chat.jsonl --quiet --stream-start 2027-01-15T08:00:00Z {flags}")).finish()
+    }
+
     pub fn log_file(&self) -> File {
         File::options().append(true).create(true).open(self.dir.path().join("log")).unwrap()
     }

@@ -20,6 +20,7 @@ pub enum Subject {
     VivaOnChzzk,
     Inline,
     Tmi,
+    Python,
 }
 
 pub struct Programs {
@@ -39,20 +40,24 @@ pub struct Client {
 }
 
 impl Programs {
-    pub fn install(viva: PathBuf) -> anyhow::Result<Self> {
+    pub fn new(viva: PathBuf) -> anyhow::Result<Self> {
         let viva = viva.canonicalize().with_context(|| format!("cannot find {}", viva.display()))?;
-        let dir = tempfile::tempdir()?;
+        Ok(Self { viva, dir: tempfile::tempdir()? })
+    }
+
+    pub fn install_tmi(&self) -> anyhow::Result<()> {
+        let dir = &self.dir;
         for name in ["package.json", "package-lock.json", "tmi.js"] {
             std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join(name), dir.path().join(name))?;
         }
-        let npm = Command::new("npm").args(["ci", "--ignore-scripts", "--no-audit"]).current_dir(&dir).output();
+        let npm = Command::new("npm").args(["ci", "--ignore-scripts", "--no-audit"]).current_dir(dir).output();
         let npm = npm.context("cannot run npm, which installs tmi.js")?;
         ensure!(npm.status.success(), "cannot install tmi.js: {}", String::from_utf8_lossy(&npm.stderr));
-        Ok(Self { viva, dir })
+        Ok(())
     }
 
     /// It has none of the caller's settings, keys or proxies.
-    fn command(&self, program: impl AsRef<Path>) -> Command {
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(&self.dir).env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("RUST_LOG", "error").stdin(Stdio::null());
@@ -88,6 +93,7 @@ impl Client {
             Subject::VivaOnChzzk => (programs.viva_chat(), format!("chzzk:{:032} {viva}", 0)),
             Subject::Inline => (programs.command(std::env::current_exe()?), format!("inline {shared}")),
             Subject::Tmi => (programs.command("node"), format!("tmi.js {socket} {api}/v1 {millis}")),
+            Subject::Python => anyhow::bail!("Python only loads files here"),
         };
         let mut process = Process(command.args(flags.split(' ')).stdout(Stdio::piped()).spawn()?);
         let printed = count_messages(process.0.stdout.take().context("no output")?);
@@ -141,6 +147,7 @@ impl fmt::Display for Subject {
             Self::VivaOnChzzk => "viva on CHZZK",
             Self::Inline => "model on the IO thread",
             Self::Tmi => "tmi.js",
+            Self::Python => "Python's json.load",
         })
     }
 }

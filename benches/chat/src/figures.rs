@@ -36,7 +36,12 @@ impl fmt::Display for Figures {
         }
         // Round by round, so that what slowed the machine in one round cancels out.
         let ratios = self.speeds(Subject::Viva).zip(self.speeds(Subject::Tmi)).map(|(viva, tmi)| viva / tmi);
-        writeln!(out, "| Full speed: times tmi.js | viva | {} |", spread(ratios.collect()))
+        let ratios: Vec<_> = ratios.collect();
+        if ratios.is_empty() {
+            Ok(())
+        } else {
+            writeln!(out, "| Full speed: times tmi.js | viva | {} |", spread(ratios))
+        }
     }
 }
 
@@ -44,5 +49,18 @@ fn spread(mut values: Vec<f64>) -> String {
     values.sort_by(f64::total_cmp);
     let last = values.len() - 1;
     let median = values[last / 2].midpoint(values[values.len() / 2]);
-    [median, values[0], values[last]].map(|value| format!("{value:.*}", if value < 100.0 { 2 } else { 0 })).join(" | ")
+    [median, values[0], values[last]]
+        .map(|value| {
+            format!(
+                "{value:.*}",
+                if value < 1.0 {
+                    3
+                } else if value < 100.0 {
+                    2
+                } else {
+                    0
+                }
+            )
+        })
+        .join(" | ")
 }

@@ -8,9 +8,13 @@ mod common;
 #[expect(dead_code, reason = "the tests use the rest")]
 mod fake;
 mod figures;
+mod files;
 mod inline;
 mod live;
 mod replay;
+#[path = "../../../tests/chat/writers.rs"]
+#[expect(dead_code, reason = "the tests use the rest")]
+mod writers;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -31,6 +35,9 @@ struct Options {
     /// Tiny sizes, to check that everything works. The figures mean nothing
     #[arg(long)]
     quick: bool,
+    /// Time the reading of each tool's logs instead. With --quick, both are run
+    #[arg(long)]
+    files: bool,
     /// How many times to measure each client [default: 5, or 1 with --quick]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..))]
     rounds: Option<u16>,
@@ -53,6 +60,8 @@ struct Size {
     call: Duration,
     window: Duration,
     recorded_seconds: u64,
+    log_lines: &'static [u64],
+    image_bytes: u64,
 }
 
 const FULL: Size = Size {
@@ -62,6 +71,8 @@ const FULL: Size = Size {
     call: Duration::from_secs(3),
     window: Duration::from_secs(1),
     recorded_seconds: 6 * 3600,
+    log_lines: &[2000, 400_000],
+    image_bytes: 2_000_000_000,
 };
 
 const QUICK: Size = Size {
@@ -71,6 +82,8 @@ const QUICK: Size = Size {
     call: Duration::from_millis(300),
     window: Duration::from_millis(100),
     recorded_seconds: 600,
+    log_lines: &[1000],
+    image_bytes: 2_000_000,
 };
 
 fn main() -> anyhow::Result<()> {
@@ -79,32 +92,43 @@ fn main() -> anyhow::Result<()> {
         return inline::run(&args);
     }
     let (size, rounds) = if options.quick { (QUICK, 1) } else { (FULL, 5) };
-    let programs = Programs::install(options.viva.context("--viva is required")?)?;
-    let (twitch, chzzk) = (Wire::twitch(size.lines), Wire::chzzk(size.lines));
-    let recordings = [replay::generate(&programs, &size, 5)?, replay::generate(&programs, &size, 50)?];
-    let mut figures = Figures::default();
-    let mut subjects = [Subject::Viva, Subject::Inline, Subject::Tmi];
-    for round in 1..=options.rounds.unwrap_or(rounds) {
-        eprintln!("round {round}");
-        for &subject in &subjects {
-            live::speed(&programs, subject, &twitch, &size, &mut figures).context(subject)?;
-        }
-        live::speed(&programs, Subject::VivaOnChzzk, &chzzk, &size, &mut figures).context(Subject::VivaOnChzzk)?;
-        for &subject in &subjects {
-            live::pongs(&programs, subject, &size, &mut figures).context(subject)?;
-        }
-        for &subject in &subjects {
-            live::flood(&programs, subject, &twitch, &size, &mut figures).context(subject)?;
-        }
-        for recording in &recordings {
-            replay::measure(&programs, recording, &mut figures)?;
-        }
-        // No client always goes first.
-        subjects.rotate_left(1);
+    let programs = Programs::new(options.viva.context("--viva is required")?)?;
+    let (rounds, mut figures) = (options.rounds.unwrap_or(rounds), Figures::default());
+    if !options.files {
+        compare(&programs, &size, rounds, &mut figures)?;
+    }
+    if options.files || options.quick {
+        files::measure(&programs, &size, rounds, &mut figures)?;
     }
     print!("{figures}");
     if options.quick {
         println!("\nEverything ran. With --quick, the figures mean nothing.");
+    }
+    Ok(())
+}
+
+fn compare(programs: &Programs, size: &Size, rounds: u16, figures: &mut Figures) -> anyhow::Result<()> {
+    programs.install_tmi()?;
+    let (twitch, chzzk) = (Wire::twitch(size.lines), Wire::chzzk(size.lines));
+    let recordings = [replay::generate(programs, size, 5)?, replay::generate(programs, size, 50)?];
+    let mut subjects = [Subject::Viva, Subject::Inline, Subject::Tmi];
+    for round in 1..=rounds {
+        eprintln!("round {round}");
+        for &subject in &subjects {
+            live::speed(programs, subject, &twitch, size, figures).context(subject)?;
+        }
+        live::speed(programs, Subject::VivaOnChzzk, &chzzk, size, figures).context(Subject::VivaOnChzzk)?;
+        for &subject in &subjects {
+            live::pongs(programs, subject, size, figures).context(subject)?;
+        }
+        for &subject in &subjects {
+            live::flood(programs, subject, &twitch, size, figures).context(subject)?;
+        }
+        for recording in &recordings {
+            replay::measure(programs, recording, figures)?;
+        }
+        // No client always goes first.
+        subjects.rotate_left(1);
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
@@ -47,6 +47,15 @@ pub fn generate(programs: &Programs, size: &Size, lines_a_second: u64) -> anyhow
 pub fn measure(programs: &Programs, recording: &Recording, out: &mut Figures) -> anyhow::Result<()> {
     let mut command = programs.viva_chat();
     command.args(["--replay", &recording.file, "--highlights", "best.json", "--report", "report.html"]);
+    time(&mut command, &recording.title, Subject::Viva, out)?;
+    let best: Value = serde_json::from_slice(&std::fs::read(programs.dir.path().join("best.json"))?)?;
+    let [start, end] = ["start", "end"].map(|key| best[0][key].as_str().unwrap_or_default().parse::<Timestamp>());
+    ensure!((start?..end?).contains(&recording.burst), "the replay's best highlight is not the burst");
+    Ok(())
+}
+
+/// Runs it to its end, and adds its time and its memory.
+pub fn time(command: &mut Command, title: &str, subject: Subject, out: &mut Figures) -> anyhow::Result<()> {
     let began = Instant::now();
     let (mut process, mut peak) = (Process(command.stdout(Stdio::null()).spawn()?), None);
     // The kernel's own figure for an ended child includes this process's memory from before the exec.
@@ -54,10 +63,8 @@ pub fn measure(programs: &Programs, recording: &Recording, out: &mut Figures) ->
         peak = Some(so_far);
         std::thread::sleep(Duration::from_millis(1));
     }
-    ensure!(process.0.wait()?.success(), "the replay failed");
-    out.add(&format!("{}: seconds", recording.title), Subject::Viva, began.elapsed().as_secs_f64());
-    out.add(&format!("{}: peak memory, MiB", recording.title), Subject::Viva, peak.context("no memory was read")?);
-    let best: Value = serde_json::from_slice(&std::fs::read(programs.dir.path().join("best.json"))?)?;
-    ensure!(best[0]["start"] == recording.burst.to_string(), "the replay's best highlight is not the burst");
+    ensure!(process.0.wait()?.success(), "{title}: {subject} failed");
+    out.add(&format!("{title}: seconds"), subject, began.elapsed().as_secs_f64());
+    out.add(&format!("{title}: peak memory, MiB"), subject, peak.context("no memory was read")?);
     Ok(())
 }

@@ -1,18 +1,28 @@
 //! One of a channel's best moments, as it is shown.
 
-use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::Serialize;
+use url::Url;
 
 use super::insight::Insight;
-use super::sample::spread;
-use super::timeline::Moment;
+use super::moment::{Cause, Moment};
+use super::queue::Analysis;
+use super::sample::typical;
 use super::window::{Tally, rounded};
+use crate::chat::event::at_millis;
 use crate::chat::quote::Quote;
+use crate::chat::video::{link, position};
 
 const SHOWN_QUOTES: usize = 5;
+
+/// What is known of the stream's video.
+#[derive(Clone, Copy)]
+pub struct Video<'a> {
+    pub start: Option<Timestamp>,
+    pub url: Option<&'a Url>,
+}
 
 #[derive(Serialize)]
 pub struct Highlight {
@@ -21,8 +31,12 @@ pub struct Highlight {
     pub end: Timestamp,
     pub video_start: Option<String>,
     pub video_end: Option<String>,
+    pub url: Option<String>,
     pub score: f64,
     times_usual: f64,
+    pub cause: Cause,
+    /// In its busiest half minute.
+    pub chatters: usize,
     #[serde(flatten)]
     pub tally: Tally,
     pub mood: Option<String>,
@@ -32,27 +46,49 @@ pub struct Highlight {
     /// The larger sample, for the model.
     #[serde(skip)]
     pub quotes: Vec<Quote>,
+    /// Its start and end, in seconds of the video.
+    #[serde(skip)]
+    pub seconds: Option<(i64, i64)>,
+    #[serde(skip)]
+    pub is_printed: bool,
 }
 
 impl Highlight {
-    pub fn new(rank: usize, moment: &Moment, stream_start: Option<Timestamp>) -> Self {
-        let quotes = moment.sample.quotes();
-        let stream_start = stream_start.filter(|&start| start < moment.end);
-        Self {
+    /// It takes the summary of the window that holds most of its lines.
+    pub fn new(rank: usize, moment: &Moment, video: Video, analyses: &[Arc<Analysis>]) -> Self {
+        let (start, end) = (at_millis(moment.start), at_millis(moment.end));
+        let video_start = video.start.filter(|&video_start| video_start < end);
+        let start = video_start.map_or(start, |video_start| start.max(video_start));
+        let seconds =
+            video_start.map(|zero| (start.duration_since(zero).as_secs(), end.duration_since(zero).as_secs()));
+        let mut highlight = Self {
             rank,
-            start: moment.start,
-            end: moment.end,
-            video_start: stream_start.map(|start| position(start, moment.start.max(start))),
-            video_end: stream_start.map(|start| position(start, moment.end)),
+            start,
+            end,
+            video_start: video_start.map(|zero| position(zero, start)),
+            video_end: video_start.map(|zero| position(zero, end)),
+            url: video.url.zip(seconds).map(|(url, (second, _))| link(url, second)),
             score: rounded(moment.score),
-            times_usual: rounded(moment.peak),
-            tally: moment.tally,
+            times_usual: rounded(moment.times_usual),
+            cause: moment.cause,
+            chatters: moment.people,
+            tally: moment.tally(),
             mood: None,
             topics: Vec::new(),
             summary: None,
-            samples: typical(&quotes),
-            quotes,
+            samples: typical(moment.quotes.iter(), SHOWN_QUOTES),
+            quotes: moment.quotes.clone(),
+            seconds,
+            is_printed: moment.is_printed,
+        };
+        let covered = |it: &&Arc<Analysis>| {
+            moment.quotes.iter().filter(|quote| (it.counts.start..it.counts.end).contains(&quote.at)).count()
+        };
+        let described = analyses.iter().filter(|it| it.insight.summary.is_some() && covered(it) > 0);
+        if let Some(analysis) = described.max_by_key(covered) {
+            highlight.describe(&analysis.insight);
         }
+        highlight
     }
 
     pub fn describe(&mut self, insight: &Insight) {
@@ -61,26 +97,15 @@ impl Highlight {
 
     pub fn figures(&self) -> String {
         let seconds = self.end.duration_since(self.start).as_secs();
-        let Tally { messages, laughs, .. } = self.tally;
-        format!("{seconds} s, {messages} messages, {laughs} laughing, {:.1} times the usual", self.times_usual)
+        let Tally { messages, laughs, donations, subscriptions } = self.tally;
+        let cause = match self.cause {
+            Cause::Search => return format!("{seconds} s, said by {} in half a minute", self.chatters),
+            Cause::Chat => String::new(),
+            Cause::Laughter => ", made by laughter".into(),
+            Cause::Donations => format!(", made by {donations} donations"),
+            Cause::Subscriptions => format!(", made by {subscriptions} subscriptions"),
+            Cause::Giveaway => ", perhaps a giveaway".into(),
+        };
+        format!("{seconds} s, {messages} messages, {laughs} laughing, {:.1} times the usual{cause}", self.times_usual)
     }
-}
-
-/// The lines that were said most often, then others from all through the moment. No text comes twice.
-fn typical(quotes: &[Quote]) -> Vec<Quote> {
-    let times_said = |quote: &Quote| quotes.iter().filter(|other| other.text == quote.text).count();
-    let mut texts = HashSet::new();
-    let distinct = quotes.iter().filter(|quote| texts.insert(&quote.text)).cloned();
-    let (mut shown, others): (Vec<_>, Vec<_>) = distinct.partition(|quote| times_said(quote) > 1);
-    shown.sort_by_cached_key(|quote| Reverse(times_said(quote)));
-    shown.truncate(SHOWN_QUOTES);
-    shown.extend(spread(&others, SHOWN_QUOTES - shown.len()));
-    shown
-}
-
-/// Where `at` is in a video that began at `start`, as HH:MM:SS.
-pub fn position(start: Timestamp, at: Timestamp) -> String {
-    let seconds = at.duration_since(start).as_secs();
-    let (sign, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.abs());
-    format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

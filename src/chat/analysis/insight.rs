@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::sample::spread;
 use super::window::Tally;
 use crate::chat::model::Model;
-use crate::chat::quote::Quote;
+use crate::chat::quote::{Origin, Quote};
 use crate::prompt::{Prompt, Schema};
 use crate::text;
 
@@ -32,6 +32,8 @@ pub struct Insight {
     pub summary: Option<String>,
     /// How many lines the model saw.
     pub sampled: usize,
+    #[serde(skip)]
+    pub read: Vec<Origin>,
 }
 
 impl Insight {
@@ -59,6 +61,7 @@ impl Insight {
             topics: list("topics"),
             questions: list("questions"),
             sampled: quotes.len(),
+            read: quotes.iter().map(|quote| quote.origin).collect(),
         })
     }
 }

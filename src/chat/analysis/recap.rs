@@ -4,47 +4,48 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::highlight::Highlight;
+use super::highlight::{Highlight, Video};
+use super::moderation::Moderation;
+use super::moment;
+use super::plot::Plot;
 use super::queue::Analysis;
-use super::timeline::{Moment, Plot, Timeline};
+use super::timeline::Timeline;
 use super::window::Tally;
 use crate::chat::event::Gap;
 
-/// A copy that is quick to take under a channel's lock. The ranking is done outside it.
+/// A copy that is quick to take under a channel's lock, without what is hidden. The ranking is done outside the lock.
 pub struct Snapshot {
-    pub total: Tally,
     pub timeline: Timeline,
+    pub totals: Totals,
     pub analyses: Vec<Arc<Analysis>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Totals {
+    pub tally: Tally,
+    /// The latest of them.
     pub gaps: Vec<Gap>,
     pub gap_count: u64,
+    /// Lines that were damaged, and so skipped.
+    pub unreadable: u64,
 }
 
 pub struct Recap {
     pub channel: String,
-    pub total: Tally,
+    pub video_start: Option<Timestamp>,
+    pub totals: Totals,
     pub plot: Plot,
     pub highlights: Vec<Highlight>,
     pub analyses: Vec<Arc<Analysis>>,
-    /// The latest of them.
-    pub gaps: Vec<Gap>,
-    pub gap_count: u64,
 }
 
 impl Recap {
-    pub fn new(channel: &str, snapshot: Snapshot, stream_start: Option<Timestamp>) -> Self {
-        let Snapshot { total, timeline, analyses, gaps, gap_count } = snapshot;
-        let (moments, plot) = timeline.finish();
-        let highlight = |(moment, rank): (Moment, _)| {
-            let mut highlight = Highlight::new(rank, &moment, stream_start);
-            let overlap =
-                |it: &&Arc<Analysis>| it.counts.end.min(moment.end).duration_since(it.counts.start.max(moment.start));
-            let described = analyses.iter().filter(|it| it.model_used && overlap(it).is_positive());
-            if let Some(analysis) = described.max_by_key(overlap) {
-                highlight.describe(&analysis.insight);
-            }
-            highlight
-        };
-        let highlights = moments.into_iter().zip(1..).map(highlight).collect();
-        Self { channel: channel.into(), total, plot, highlights, analyses, gaps, gap_count }
+    pub fn new(channel: &str, snapshot: Snapshot, top: usize, video: Video) -> Self {
+        let Snapshot { mut timeline, totals, analyses } = snapshot;
+        timeline.rest(&Moderation::default());
+        moment::fit(&mut timeline.best, top);
+        let highlights =
+            (1..).zip(&timeline.best).map(|(rank, it)| Highlight::new(rank, it, video, &analyses)).collect();
+        Self { channel: channel.into(), video_start: video.start, totals, plot: timeline.plot, highlights, analyses }
     }
 }

@@ -1,148 +1,180 @@
 //! Finds the best moments in one pass and in bounded memory.
 //!
-//! Chat is counted in 5 s steps. A step is judged once the steps after it are known, against the median of those
-//! on both sides, so a chat that grows for good makes no highlight. Silent steps do not exist here, so a lost
-//! connection does not lower the median.
+//! Chat is counted in 5 s steps. A step stays open for a while, for late lines and for the moderators. Then `crowd`
+//! gives it a level, and once the levels after it are known, `peak` judges it.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
-use jiff::Timestamp;
-
+use super::crowd::{Crowd, Level, SPAN, STEP_MILLIS, Voice};
+use super::moderation::Moderation;
+use super::moment::{Moment, Step};
+use super::peak::{self, AHEAD, BEHIND, Verdict};
+use super::plot::Plot;
 use super::sample::Sample;
-use super::window::{Tally, is_spike};
-use super::words::median;
-use crate::chat::event::{Line, at_millis};
-use crate::chat::quote::{Hidden, Quote};
+use super::window::Tally;
+use crate::chat::quote::Quote;
 
-const STEP_MILLIS: i64 = 5000;
-const STEPS_EACH_SIDE: usize = 60;
+const OPEN_MILLIS: i64 = 30_000;
+/// A longer silence counts as only this long, so that a lost connection hardly lowers the usual.
+pub const SILENCE_MILLIS: i64 = AHEAD as i64 * STEP_MILLIS;
+/// A jump in time of more than this begins another stream, with a usual of its own.
+const BREAK_MILLIS: i64 = 30 * 60_000;
 const STEP_QUOTES: usize = 24;
-const MOMENT_QUOTES: usize = 100;
-const PLOT_POINTS: usize = 720;
+const STEP_VOICES: usize = 10_000;
 
 #[derive(Clone)]
 pub struct Timeline {
     top: usize,
-    unjudged: BTreeMap<i64, Step>,
-    judged: VecDeque<u64>,
-    rising: Option<Moment>,
-    best: Vec<Moment>,
-    plot: Plot,
+    is_search: bool,
+    open: BTreeMap<i64, OpenStep>,
+    crowd: Crowd,
+    steps: Vec<Step>,
+    /// One for each of `steps`.
+    levels: Vec<Level>,
+    judged: usize,
+    /// The end of the last moment, so that no two overlap.
+    taken_until: i64,
+    video_start: i64,
+    /// Best first.
+    pub best: Vec<Moment>,
+    pub plot: Plot,
 }
 
 #[derive(Clone)]
-struct Step {
+struct OpenStep {
     tally: Tally,
+    voices: Vec<Voice>,
     sample: Sample,
 }
 
-#[derive(Clone)]
-pub struct Moment {
-    pub start: Timestamp,
-    pub end: Timestamp,
-    pub score: f64,
-    /// The busiest step's activity, as a multiple of the usual.
-    pub peak: f64,
-    pub tally: Tally,
-    pub sample: Sample,
-}
-
-/// The whole run's activity, in steps that widen as it goes on.
-#[derive(Clone)]
-pub struct Plot {
-    pub step_millis: i64,
-    pub points: BTreeMap<i64, Tally>,
-}
-
 impl Timeline {
-    pub fn new(top: usize) -> Self {
-        let plot = Plot { step_millis: STEP_MILLIS, points: BTreeMap::new() };
-        Self { top, unjudged: BTreeMap::new(), judged: VecDeque::new(), rising: None, best: Vec::new(), plot }
-    }
-
-    pub fn add(&mut self, line: &Line, tally: Tally) {
-        let step = self.unjudged.entry(line.at.as_millisecond().div_euclid(STEP_MILLIS));
-        let step = step.or_insert_with(|| Step { tally: Tally::default(), sample: Sample::new(STEP_QUOTES) });
-        step.tally += tally;
-        step.sample.offer(|| Quote::new(line));
-        if self.unjudged.len() > STEPS_EACH_SIDE {
-            self.judge_oldest();
+    pub fn new(top: usize, is_search: bool) -> Self {
+        Self {
+            top,
+            is_search,
+            open: BTreeMap::new(),
+            crowd: Crowd::default(),
+            steps: Vec::new(),
+            levels: Vec::new(),
+            judged: 0,
+            taken_until: i64::MIN,
+            video_start: i64::MIN,
+            best: Vec::new(),
+            plot: Plot::new(),
         }
     }
 
-    pub fn hide(&mut self, hidden: Hidden) {
-        let steps = self.unjudged.values_mut().map(|step| &mut step.sample);
-        let moments = self.rising.iter_mut().chain(&mut self.best).map(|moment| &mut moment.sample);
-        steps.chain(moments).for_each(|sample| sample.hide(hidden));
-    }
-
-    /// The moments, best first, as if the chat ended here.
-    pub fn finish(mut self) -> (Vec<Moment>, Plot) {
-        while !self.unjudged.is_empty() {
-            self.judge_oldest();
-        }
-        self.rank_rising();
-        (self.best, self.plot)
-    }
-
-    fn judge_oldest(&mut self) {
-        let Some((index, step)) = self.unjudged.pop_first() else { return };
-        let (start, end) = (at_millis(index * STEP_MILLIS), at_millis((index + 1) * STEP_MILLIS));
-        self.plot.add(index * STEP_MILLIS, step.tally);
-        let activity = step.activity();
-        self.judged.push_back(activity);
-        if self.judged.len() > STEPS_EACH_SIDE {
-            self.judged.pop_front();
-        }
-        let usual = median(self.judged.iter().copied().chain(self.unjudged.values().map(Step::activity)));
-        // It takes less to keep a moment going than to start one.
-        if !self.rising.as_ref().is_some_and(|rising| rising.end == start && activity > usual + usual / 2 + 2) {
-            self.rank_rising();
-            if !is_spike(activity, usual) {
-                return;
+    /// A line that does not `count` is in the tallies, but makes no moment.
+    pub fn add(&mut self, quote: &Quote, tally: Tally, counts: bool, moderation: &Moderation) {
+        let start = quote.origin.millis - quote.origin.millis.rem_euclid(STEP_MILLIS);
+        if !self.open.contains_key(&start) {
+            self.make_way(start, moderation);
+            // Too late for its step. In another, such lines would pile up and pass for a burst.
+            if self.steps.last().is_some_and(|sealed| start <= sealed.start) {
+                return self.plot.add(start, tally);
             }
         }
-        let rising = self.rising.get_or_insert_with(|| {
-            let sample = Sample::new(MOMENT_QUOTES);
-            Moment { start, end, score: 0.0, peak: 0.0, tally: Tally::default(), sample }
-        });
-        rising.end = end;
-        rising.score += (activity - usual) as f64 / (usual as f64).sqrt();
-        rising.peak = rising.peak.max(activity as f64 / usual as f64);
-        rising.tally += step.tally;
-        for quote in step.sample.quotes() {
-            rising.sample.offer(|| quote);
+        let empty = || OpenStep { tally: Tally::default(), voices: Vec::new(), sample: Sample::new(STEP_QUOTES) };
+        let step = self.open.entry(start).or_insert_with(empty);
+        step.tally += tally;
+        if counts && step.voices.len() < STEP_VOICES {
+            let weighs = |count| count > 0 && !self.is_search;
+            step.voices.push(Voice {
+                origin: quote.origin,
+                laughs: weighs(tally.laughs),
+                donates: weighs(tally.donations),
+            });
+            step.sample.offer(|| quote.clone());
         }
     }
 
-    fn rank_rising(&mut self) {
-        if let Some(moment) = self.rising.take() {
+    pub fn hide(&mut self, moderation: &Moderation) {
+        self.open.values_mut().for_each(|step| step.hide(moderation));
+        let kept = self.steps.iter_mut().map(|it| &mut it.quotes).chain(self.best.iter_mut().map(|it| &mut it.quotes));
+        kept.for_each(|quotes| quotes.retain(|quote| !moderation.hides(&quote.origin)));
+    }
+
+    /// Chat from before the video makes no moment.
+    pub fn start_video(&mut self, millis: i64) {
+        self.video_start = millis;
+        self.best.retain(|moment| moment.top > millis);
+    }
+
+    /// The chat has fallen silent, so all that it said can be judged.
+    pub fn rest(&mut self, moderation: &Moderation) {
+        let Some((&newest, _)) = self.open.last_key_value() else { return };
+        self.seal_before(newest + 1, moderation);
+        self.fill_before(newest + (SPAN as i64 + 1) * STEP_MILLIS);
+        self.judge(true);
+        self.fill_before(newest + SILENCE_MILLIS);
+    }
+
+    /// Moves on to the step at `start`.
+    fn make_way(&mut self, start: i64, moderation: &Moderation) {
+        let sealed = self.steps.last().map(|step| step.start);
+        let Some(newest) = self.open.last_key_value().map(|step| *step.0).or(sealed) else { return };
+        let is_break = (start - newest).abs() > BREAK_MILLIS;
+        if is_break || start - newest > SILENCE_MILLIS {
+            self.rest(moderation);
+        }
+        if is_break {
+            (self.steps, self.levels, self.judged, self.taken_until) = (Vec::new(), Vec::new(), 0, i64::MIN);
+        }
+        self.seal_before(start - OPEN_MILLIS, moderation);
+        self.judge(false);
+    }
+
+    fn seal_before(&mut self, end: i64, moderation: &Moderation) {
+        while let Some(oldest) = self.open.first_entry().filter(|step| *step.key() < end) {
+            let (start, mut step) = oldest.remove_entry();
+            step.hide(moderation);
+            if self.steps.last().is_some_and(|last| start - last.start <= SILENCE_MILLIS) {
+                self.fill_before(start);
+            }
+            self.plot.add(start, step.tally);
+            self.levels.push(self.crowd.hear(step.voices));
+            self.steps.push(Step { start, tally: step.tally, people: self.crowd.newest(), quotes: step.sample.quotes });
+        }
+    }
+
+    /// Adds silent steps.
+    fn fill_before(&mut self, end: i64) {
+        while let Some(start) = self.steps.last().map(|last| last.start + STEP_MILLIS).filter(|&start| start < end) {
+            self.levels.push(self.crowd.hear(Vec::new()));
+            self.steps.push(Step { start, ..Step::default() });
+        }
+    }
+
+    fn judge(&mut self, is_all: bool) {
+        while self.judged < self.levels.len() {
+            match peak::judge(&self.levels, self.judged, is_all, self.is_search) {
+                Verdict::TooEarly => break,
+                Verdict::Nothing => {}
+                Verdict::Peak(peak) => {
+                    self.rank(Moment::new(&peak, &self.steps, self.levels[peak.top], self.taken_until, self.is_search));
+                }
+            }
+            self.judged += 1;
+        }
+        if self.judged > BEHIND + AHEAD {
+            let forgotten = std::mem::replace(&mut self.judged, BEHIND) - BEHIND;
+            self.steps.drain(..forgotten);
+            self.levels.drain(..forgotten);
+        }
+    }
+
+    fn rank(&mut self, moment: Moment) {
+        if moment.top > self.video_start.max(moment.start) {
+            self.taken_until = moment.end;
             self.best.insert(self.best.partition_point(|better| better.score >= moment.score), moment);
             self.best.truncate(self.top);
         }
     }
 }
 
-impl Step {
-    fn activity(&self) -> u64 {
-        self.tally.messages + self.tally.laughs + 2 * self.tally.donations
-    }
-}
-
-impl Plot {
-    /// From the first step's start to the last one's end. None if there was no chat.
-    pub fn span_millis(&self) -> Option<(i64, i64)> {
-        let (first, last) = (self.points.first_key_value()?.0, self.points.last_key_value()?.0);
-        Some((first * self.step_millis, (last + 1) * self.step_millis))
-    }
-
-    fn add(&mut self, millis: i64, tally: Tally) {
-        *self.points.entry(millis.div_euclid(self.step_millis)).or_default() += tally;
-        while self.points.len() > PLOT_POINTS {
-            self.step_millis *= 2;
-            for (index, tally) in std::mem::take(&mut self.points) {
-                *self.points.entry(index.div_euclid(2)).or_default() += tally;
-            }
-        }
+impl OpenStep {
+    fn hide(&mut self, moderation: &Moderation) {
+        self.voices.retain(|voice| !moderation.hides(&voice.origin));
+        self.sample.hide(moderation);
     }
 }

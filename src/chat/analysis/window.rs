@@ -1,25 +1,24 @@
 //! The counts of one window of chat.
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::sample::Sample;
-use super::words::{self, Term, Words};
-use crate::chat::event::{Deletion, Kind, Line};
-use crate::chat::quote::{Hidden, Quote, fingerprint};
+use super::sample::{Sample, typical};
+use super::signs;
+use super::words::Words;
+use crate::chat::event::{Kind, Line};
+use crate::chat::quote::{Quote, Set};
 
 const MOST_CHATTERS: usize = 100_000;
+/// Past this many lines, the terms and questions come from a sample.
+const MOST_LINES: usize = 10_000;
 const QUESTIONS: usize = 5;
 
 pub struct Window {
-    pub start: Timestamp,
+    start: Timestamp,
     pub tally: Tally,
-    pub kept: KeptLines,
-    chatters: HashSet<u64>,
-    moderated: HashSet<u64>,
-    words: Words,
+    pub lines: Sample,
+    chatters: Set<u64>,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -30,12 +29,6 @@ pub struct Tally {
     pub subscriptions: u64,
 }
 
-/// The lines that are kept until the window's analysis is out.
-pub struct KeptLines {
-    pub lines: Sample,
-    pub questions: Sample,
-}
-
 #[derive(Clone, Serialize)]
 pub struct Counts {
     pub start: Timestamp,
@@ -44,67 +37,52 @@ pub struct Counts {
     pub tally: Tally,
     pub per_second: f64,
     pub chatters: usize,
-    pub terms: Vec<Term>,
-    pub emotes: Vec<Term>,
+    #[serde(flatten)]
+    pub words: Words,
+    /// Lines that look like questions, for when no model finds them.
+    #[serde(skip)]
+    pub questions: Vec<Quote>,
 }
 
 impl Window {
-    pub fn new(start: Timestamp, sample: usize) -> Self {
-        let kept = KeptLines { lines: Sample::new(sample), questions: Sample::new(QUESTIONS) };
-        Self {
-            start,
-            tally: Tally::default(),
-            kept,
-            chatters: HashSet::new(),
-            moderated: HashSet::new(),
-            words: Words::default(),
-        }
+    pub fn new(start: Timestamp) -> Self {
+        Self { start, tally: Tally::default(), lines: Sample::new(MOST_LINES), chatters: Set::default() }
     }
 
-    /// Returns what the line counted for.
-    pub fn add(&mut self, line: &Line) -> Tally {
-        let author = fingerprint(line.author());
-        let tally = Tally {
-            messages: 1,
-            laughs: self.words.count(line, author).into(),
-            donations: (line.kind == Kind::Donation).into(),
-            subscriptions: (line.kind == Kind::Subscription).into(),
-        };
+    pub fn add(&mut self, quote: Quote, tally: Tally) {
         self.tally += tally;
         if self.chatters.len() < MOST_CHATTERS {
-            self.chatters.insert(author);
+            self.chatters.insert(quote.origin.author);
         }
-        self.kept.lines.offer(|| Quote::new(line));
-        if words::is_question(&line.text) {
-            self.kept.questions.offer(|| Quote::new(line));
-        }
-        tally
+        self.lines.offer(|| quote);
     }
 
-    pub fn hide(&mut self, deletion: &Deletion) {
-        self.kept.hide(Hidden::new(deletion));
-        self.moderated.extend(deletion.user_id.as_deref().map(fingerprint).filter(|it| self.chatters.contains(it)));
-    }
-
-    pub fn close(self, end: Timestamp) -> (Counts, KeptLines) {
+    /// Also gives at most `for_the_model` lines. The words are counted only now, off the thread that reads the chat.
+    pub fn close(mut self, end: Timestamp, for_the_model: usize) -> (Counts, Sample) {
         let seconds = end.duration_since(self.start).as_secs_f64().max(0.05);
+        let asks = |quote: &&Quote| signs::is_question(&quote.text) && !signs::is_bot_talk(quote);
         let counts = Counts {
             start: self.start,
             end,
             tally: self.tally,
             per_second: rounded(self.tally.messages as f64 / seconds),
             chatters: self.chatters.len(),
-            terms: self.words.terms.top(2, &self.moderated),
-            emotes: self.words.emotes.top(1, &self.moderated),
+            words: Words::count(&self.lines.quotes),
+            questions: typical(self.lines.quotes.iter().filter(asks), QUESTIONS),
         };
-        (counts, self.kept)
+        self.lines.thin(for_the_model);
+        (counts, self.lines)
     }
 }
 
-impl KeptLines {
-    pub fn hide(&mut self, hidden: Hidden) {
-        self.lines.hide(hidden);
-        self.questions.hide(hidden);
+impl Tally {
+    pub fn of(line: &Line) -> Self {
+        Self {
+            messages: 1,
+            laughs: signs::laughs(&line.text).into(),
+            donations: (line.kind == Kind::Donation).into(),
+            subscriptions: (line.kind == Kind::Subscription).into(),
+        }
     }
 }
 
@@ -117,11 +95,14 @@ impl std::ops::AddAssign for Tally {
     }
 }
 
-pub fn rounded(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
+impl std::iter::Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        let mut total = Self::default();
+        tallies.for_each(|tally| total += tally);
+        total
+    }
 }
 
-/// Twice the usual, and further above it than chance would take a count of that size.
-pub fn is_spike(count: u64, usual: u64) -> bool {
-    count >= 2 * usual && count as f64 >= usual as f64 + 4.0 * (usual as f64).sqrt() + 4.0
+pub fn rounded(value: f64) -> f64 {
+    (value * 100.0).round() / 100.0
 }

@@ -1,155 +1,123 @@
-//! What counting can tell from a line's words.
+//! The terms and emotes of a window's lines.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use serde::Serialize;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use crate::chat::event::Line;
+use super::ballot::{self, Ballot, Term};
+use super::moderation::Moderation;
+use super::{korean, signs};
+use crate::chat::quote::{Map, Quote};
+use crate::chat::spelling;
 
-const DISTINCT_TERMS: usize = 14_000;
 const TERM_BYTES: usize = 60;
-
-#[derive(Default)]
-pub struct Words {
-    pub terms: Counter,
-    pub emotes: Counter,
-    lines: u64,
-    lowered: String,
-}
-
-/// Counts the lines that hold each term, so that one line cannot vote twice.
-#[derive(Default)]
-pub struct Counter(HashMap<Box<str>, Votes>);
-
-#[derive(Clone, Copy)]
-struct Voter {
-    line: u64,
-    author: u64,
-}
-
-struct Votes {
-    count: u64,
-    last_line: u64,
-    /// Set while only one viewer has used the term.
-    only_author: Option<u64>,
-}
+/// One viewer's word is not what the chat is about.
+const TERM_VIEWERS: usize = 2;
 
 #[derive(Clone, Serialize)]
-pub struct Term {
-    pub text: Box<str>,
-    pub count: u64,
+pub struct Words {
+    pub terms: Vec<Term>,
+    pub emotes: Vec<Term>,
 }
 
 impl Words {
-    /// Counts a line's terms and emotes, and says whether it laughs.
-    pub fn count(&mut self, line: &Line, author: u64) -> bool {
-        self.lines += 1;
-        let voter = Voter { line: self.lines, author };
-        let mut laughs = false;
-        let mut text = Cow::Borrowed(&*line.text);
-        if !text.is_ascii() {
-            if is_nfc_quick(text.chars().filter(|&c| !c.is_ascii() && !is_hangul(c))) != IsNormalized::Yes {
-                text = text.nfc().collect();
-            }
-            for emoji in text.matches(is_emoji) {
-                self.emotes.add(emoji, voter);
-            }
-            laughs =
-                text.contains(['ㅋ', '😂', '🤣', '😆']) || ["ㅎㅎ", "하하", "크크"].iter().any(|s| text.contains(s));
+    pub fn count(quotes: &[Quote]) -> Self {
+        let mut lines: Vec<_> = quotes.iter().filter(|quote| !signs::is_bot_talk(quote)).collect();
+        lines.sort_unstable_by_key(|quote| quote.origin.author);
+        let (mut spelt, mut places, mut emotes) = (String::new(), Vec::new(), Ballot::default());
+        for (line, quote) in lines.iter().enumerate() {
+            let names = quote.emotes.iter().flat_map(|names| names.split(' ')).filter(|it| it.len() <= TERM_BYTES);
+            let emoji = if quote.text.is_ascii() { "" } else { &quote.text }.matches(is_emoji);
+            names.chain(emoji).for_each(|emote| emotes.vote(emote, line));
+            spell_out(quote, &mut spelt, |place| places.push((place, line)));
         }
-        for emote in &line.emotes {
-            self.emotes.add(emote, voter);
-        }
-        // CHZZK writes emotes as `{:name:}`, often with no space around them.
-        for token in text.split(|c: char| c.is_whitespace() || c == '{' || c == '}') {
-            let word = token.trim_matches(|c: char| !(is_hangul(c) || c.is_alphanumeric()) || c == 'ㅋ' || c == 'ㅎ');
-            if word.len() < 2 || word.len() > TERM_BYTES || token.starts_with(['@', '!']) {
-                continue;
-            }
-            self.lowered.clear();
-            if word.chars().all(|c| c.is_ascii() || is_hangul(c)) {
-                self.lowered.push_str(word);
-                self.lowered.make_ascii_lowercase();
-            } else {
-                self.lowered.extend(word.chars().flat_map(char::to_lowercase));
-            }
-            let is_emote = || !line.emotes.is_empty() && self.emotes.holds(token.trim_matches(':'), self.lines);
-            if is_laugh(&self.lowered) {
-                laughs = true;
-            } else if !is_filler(&self.lowered) && !is_emote() {
-                self.terms.add(&self.lowered, voter);
-            }
-        }
-        laughs
-    }
-}
-
-impl Counter {
-    fn add(&mut self, term: &str, Voter { line, author }: Voter) {
-        if let Some(votes) = self.0.get_mut(term) {
-            votes.count += u64::from(votes.last_line != line);
-            votes.last_line = line;
-            votes.only_author = votes.only_author.filter(|&only| only == author);
-        } else if term.len() <= TERM_BYTES {
-            if self.0.len() >= DISTINCT_TERMS {
-                self.forget_the_rarer_half();
-            }
-            self.0.insert(term.into(), Votes { count: 1, last_line: line, only_author: Some(author) });
+        let mut terms = Ballot::with_room(places.len());
+        places.into_iter().for_each(|(place, line)| terms.vote(&spelt[place], line));
+        terms.transfer(unstretched(&terms));
+        terms.transfer(without_particles(&terms));
+        let names_something = |word: &str| !is_filler(word) && !korean::is_filler(word) && !signs::laughs(word);
+        Self {
+            terms: terms.winners(&lines, TERM_VIEWERS, names_something),
+            emotes: emotes.winners(&lines, 1, |_| true),
         }
     }
 
-    fn holds(&self, term: &str, line: u64) -> bool {
-        self.0.get(term).is_some_and(|votes| votes.last_line == line)
-    }
-
-    fn forget_the_rarer_half(&mut self) {
-        let middle = median(self.0.values().map(|votes| votes.count));
-        self.0.retain(|_, votes| votes.count > middle);
-    }
-
-    /// The ten commonest among those seen at least `least` times, without those that only a moderated viewer used.
-    pub fn top(&self, least: u64, moderated: &HashSet<u64>) -> Vec<Term> {
-        let stands =
-            |votes: &Votes| votes.count >= least && votes.only_author.is_none_or(|it| !moderated.contains(&it));
-        let mut terms: Vec<_> = self.0.iter().filter(|(_, votes)| stands(votes)).collect();
-        terms.sort_unstable_by_key(|&(text, votes)| (std::cmp::Reverse(votes.count), text));
-        terms.into_iter().take(10).map(|(text, votes)| Term { text: text.clone(), count: votes.count }).collect()
+    pub fn hide(&mut self, moderation: &Moderation) {
+        ballot::hide(&mut self.terms, TERM_VIEWERS, moderation);
+        ballot::hide(&mut self.emotes, 1, moderation);
     }
 }
 
-/// The lower of the middle two, if there are two; 0 of nothing.
-pub fn median(values: impl Iterator<Item = u64>) -> u64 {
-    let mut values: Vec<_> = values.collect();
-    values.len().checked_sub(1).map_or(0, |last| *values.select_nth_unstable(last / 2).1)
+/// Adds each of the line's words to `spelt`, in lower case, and tells `found` where.
+fn spell_out(quote: &Quote, spelt: &mut String, mut found: impl FnMut(Range<usize>)) {
+    // Hangul has no case and is composed already, so Unicode's slow tables can be skipped.
+    let is_simple = |c: char| c.is_ascii() || korean::is_syllable(c) || korean::is_bare_letter(c);
+    let mut text = Cow::Borrowed(&*quote.text);
+    let all_simple = text.is_ascii() || text.chars().all(is_simple);
+    if !all_simple && is_nfc_quick(text.chars().filter(|&c| !is_simple(c))) != IsNormalized::Yes {
+        text = text.nfc().collect();
+    }
+    let is_emote = |part| quote.emotes.as_ref().is_some_and(|names| names.split(' ').any(|name| name == part));
+    let is_letter = |c: char| korean::is_syllable(c) || (!korean::is_bare_letter(c) && c.is_alphanumeric());
+    let is_address = |token: &str| token.starts_with(['@', '!']) || token.starts_with("http") && token.contains("://");
+    // CHZZK and YouTube write emotes between colons, often with no space around them.
+    let has_emotes = quote.emotes.is_some();
+    let parts =
+        text.split_whitespace().filter(|it| !is_address(it)).flat_map(|it| it.split(move |c| has_emotes && c == ':'));
+    for part in parts.filter(|&part| !is_emote(part)) {
+        let (word, start) = (part.trim_matches(|c| !is_letter(c)), spelt.len());
+        if all_simple || word.chars().all(is_simple) {
+            spelt.push_str(word);
+            spelt[start..].make_ascii_lowercase();
+        } else {
+            spelt.extend(word.chars().flat_map(char::to_lowercase));
+        }
+        if spelling::is_stretched(&spelt[start..]) {
+            spelt.replace_range(start.., &spelling::shortened(&spelt[start..]));
+        }
+        let length = spelling::unit(&spelt[start..]).len();
+        if (2..=TERM_BYTES).contains(&length) {
+            found(start..start + length);
+        }
+    }
 }
 
-/// A row of question marks is surprise, not a question.
-pub fn is_question(text: &str) -> bool {
-    let text = text.trim_end();
-    let asked = text.ends_with(['?', '？']) || text.ends_with("나요") || text.ends_with("까요");
-    asked && text.chars().filter(|c| c.is_alphabetic()).nth(3).is_some()
+/// Each stretched word, with the commonest spelling of it: a plain one if anyone wrote that.
+fn unstretched<'a>(ballot: &Ballot<'a>) -> Vec<(usize, &'a str)> {
+    let stretched = (0..).zip(&ballot.words).filter(|(_, (word, _))| spelling::is_stretched(word));
+    let stretched: Vec<_> = stretched.map(|(number, &(word, _))| (number, word, spelling::skeleton(word))).collect();
+    let (mut best, mut initials) = (Map::default(), [false; 256]);
+    for &(_, word, skeleton) in &stretched {
+        best.insert(skeleton, (false, 0, word));
+        initials[usize::from(word.as_bytes()[0])] = true;
+    }
+    for &(word, uses) in ballot.words.iter().filter(|(word, _)| initials[usize::from(word.as_bytes()[0])]) {
+        if let Some(best) = best.get_mut(&spelling::skeleton(word)) {
+            *best = (!spelling::is_stretched(word), uses, word).max(*best);
+        }
+    }
+    stretched.into_iter().map(|(number, _, skeleton)| (number, best[&skeleton].2)).collect()
 }
 
-/// A syllable or a letter by itself. It has no case and is composed already, so Unicode's slow tables can be skipped.
-fn is_hangul(c: char) -> bool {
-    matches!(c, '가'..='힣' | 'ㄱ'..='ㅣ')
+/// Each word that ends in a particle, with its stem. A doubtful stem must also be seen bare or with another particle.
+fn without_particles<'a>(ballot: &Ballot<'a>) -> Vec<(usize, &'a str)> {
+    let words = (0..).zip(&ballot.words).filter(|(_, (word, _))| !korean::is_filler(word));
+    let stems = words.flat_map(|(number, &(word, _))| korean::stems(word).map(move |stem| (number, word, stem)));
+    let (stems, mut forms): (Vec<_>, Map<_, usize>) = (stems.collect(), Map::default());
+    stems.iter().for_each(|&(_, _, (stem, _))| *forms.entry(stem).or_default() += 1);
+    // A word that takes a particle itself, as 고양이 does in 고양이가, is whole.
+    let holds = |&(_, word, (stem, is_sure)): &(usize, &str, (&str, bool))| {
+        !forms.contains_key(word) && (is_sure || ballot.has(stem) || forms[stem] > 1)
+    };
+    let mut heirs: Vec<_> = stems.iter().copied().filter(holds).map(|(number, _, (stem, _))| (number, stem)).collect();
+    heirs.dedup_by_key(|heir| heir.0);
+    heirs
 }
 
 fn is_emoji(c: char) -> bool {
     matches!(c, '\u{2600}'..='\u{27BF}' | '\u{1F300}'..='\u{1F3FA}' | '\u{1F400}'..='\u{1FAFF}')
-}
-
-fn is_laugh(word: &str) -> bool {
-    let only = |letters: &[u8]| word.bytes().all(|byte| letters.contains(&byte));
-    match word.as_bytes() {
-        [b'l', b'o' | b'u', .., b'l'] => only(b"lo") || (only(b"lu") && word != "lull"),
-        [b'l', b'm', b'a' | b'f', .., b'o'] => only(b"lmfao"),
-        [b'x', b'd', ..] => only(b"xd"),
-        [b'h' | b'a' | b'b', _, _, _, ..] if word.contains("haha") || word.starts_with("hehe") => only(b"habwe"),
-        _ => matches!(word, "rofl" | "kek" | "kekw" | "lulw" | "omegalul" | "icant"),
-    }
 }
 
 #[rustfmt::skip]
@@ -160,7 +128,5 @@ fn is_filler(word: &str) -> bool {
             | "is" | "are" | "was" | "be" | "am" | "do" | "did" | "does" | "has" | "have" | "can" | "will" | "just"
             | "it" | "its" | "it's" | "this" | "that" | "you" | "your" | "he" | "she" | "we" | "they" | "me" | "my"
             | "his" | "her" | "im" | "i'm" | "not" | "what" | "how" | "why" | "who" | "when" | "there" | "from"
-            | "이" | "그" | "저" | "아" | "좀" | "왜" | "뭐" | "안" | "다" | "또" | "더" | "나" | "이거" | "그거" | "저거"
-            | "근데" | "그냥" | "진짜" | "너무" | "아니" | "그리고" | "이제" | "지금"
     )
 }

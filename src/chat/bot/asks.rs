@@ -3,8 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use crate::chat::event::{Line, Reply};
-use crate::chat::quote::{Hidden, Quote, fingerprint};
+use crate::chat::event::{Deletion, Line, Reply};
+use crate::chat::quote::{Quote, fingerprint};
 use crate::chat::rate_limit::RateLimit;
 use crate::chat::source::Platform;
 use crate::text;
@@ -18,7 +18,6 @@ static TWITCH_LINES: RateLimit = RateLimit::new(20, Duration::from_secs(33));
 
 /// One channel's questions, in the order of asking.
 pub struct Asks {
-    platform: Platform,
     cooldown: Duration,
     taken: u64,
     waiting: VecDeque<Ask>,
@@ -34,8 +33,8 @@ struct Ask {
 }
 
 impl Asks {
-    pub fn new(platform: Platform, cooldown: Duration) -> Self {
-        Self { platform, cooldown, taken: 0, waiting: VecDeque::new(), last_asked: HashMap::new(), last_reply: None }
+    pub fn new(cooldown: Duration) -> Self {
+        Self { cooldown, taken: 0, waiting: VecDeque::new(), last_asked: HashMap::new(), last_reply: None }
     }
 
     pub fn may_ask(&self, line: &Line) -> bool {
@@ -54,8 +53,8 @@ impl Asks {
         self.taken
     }
 
-    pub fn hide(&mut self, hidden: Hidden) {
-        self.waiting.retain(|ask| !hidden.covers(&ask.quote));
+    pub fn hide(&mut self, deletion: &Deletion) {
+        self.waiting.retain(|ask| !ask.quote.origin.is_named_by(deletion));
     }
 
     pub fn unanswered(&self) -> u64 {
@@ -81,11 +80,11 @@ impl Asks {
     }
 
     /// The oldest question's reply, once it is ready and the rate limits allow it.
-    pub fn next_reply(&mut self) -> Option<Reply> {
+    pub fn next_reply(&mut self, platform: Platform) -> Option<Reply> {
         self.waiting.front()?.answer.as_ref()?;
         // Twitch allows a line a second in each channel. CHZZK does not say.
         let rested = |millis| self.last_reply.is_none_or(|last| last.elapsed().as_millis() >= millis);
-        match self.platform {
+        match platform {
             Platform::Twitch => rested(1200).then(|| TWITCH_LINES.take())??,
             Platform::Chzzk => rested(2000).then_some(())?,
         }

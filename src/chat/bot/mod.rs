@@ -1,12 +1,14 @@
 //! The bot: its accounts, what the model is told, and the form of an answer.
 
 mod asks;
+mod guard;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, ensure};
 pub use asks::{Asks, question_in};
+use guard::Guard;
 use serde_json::json;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
@@ -27,6 +29,7 @@ static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::object("chat_reply", 
 
 pub struct Bot {
     facts: String,
+    pub guard: Guard,
     /// Half of the cap on calls, so that viewers cannot starve the analysis.
     calls: RateLimit,
     /// None in a dry run.
@@ -37,13 +40,15 @@ impl Bot {
     pub fn new(settings: &Settings, model: Option<&Model>) -> anyhow::Result<Option<Self>> {
         if !settings.bot && !settings.dry_run {
             ensure!(settings.reply_context.is_none(), "--reply-context is for the bot: add --bot or --dry-run");
+            ensure!(settings.blocked_words.is_none(), "--blocked-words is for the bot: add --bot or --dry-run");
             return Ok(None);
         }
         ensure!(settings.replay.is_none(), "the bot answers only live chat, so it cannot run with --replay");
         let model = model.context("the bot needs a model: give --llm and --llm-model")?;
         let facts = settings.reply_context.as_deref().map(read_facts).transpose()?.unwrap_or_default();
         let calls = RateLimit::new(usize::from(settings.calls_per_minute).div_ceil(2), MINUTE);
-        let mut bot = Self { facts, calls, accounts: Vec::new() };
+        let blocked = settings.blocked_words.as_deref().map(read_text).transpose()?.unwrap_or_default();
+        let mut bot = Self { guard: Guard::new(&facts, &blocked), facts, calls, accounts: Vec::new() };
         let longest = bot.prompt(Platform::Twitch, &"?".repeat(500));
         ensure!(model.fits(&longest), "--llm-context has no room for a question and the --reply-context file");
         for platform in [Platform::Chzzk, Platform::Twitch] {
@@ -68,7 +73,10 @@ impl Bot {
         let json =
             model.client.ask(&self.prompt(platform, &question.text)).map_err(|failure| failure.to_string())?.json;
         let answer = json["answer"].as_str().filter(|answer| !answer.trim().is_empty());
-        Ok(chat_line(platform, question.name(), answer.ok_or("the model's reply has no answer")?))
+        let answer = self.guard.clean(answer.ok_or("the model's reply has no answer")?)?;
+        // A CHZZK nickname is the viewer's own text too.
+        let name = self.guard.clean(question.name()).unwrap_or_else(|_| "viewer".into());
+        Ok(chat_line(platform, &name, &answer))
     }
 
     fn prompt(&self, platform: Platform, question: &str) -> Prompt {
@@ -84,12 +92,17 @@ impl Bot {
     }
 }
 
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let text = text::read_file(path)?;
+    ensure!(!text.contains('\0'), "{} is not text: save it again as UTF-8", path.display());
+    Ok(text)
+}
+
 fn read_facts(path: &Path) -> anyhow::Result<String> {
     let too_long =
         || format!("{} is too long for --reply-context: the limit is {FACTS_CHARS} characters", path.display());
     ensure!(path.metadata().map_or(0, |file| file.len()) <= 8 * FACTS_CHARS as u64, too_long());
-    let facts = text::read_file(path)?;
-    ensure!(!facts.contains('\0'), "{} is not text: save it again as UTF-8", path.display());
+    let facts = read_text(path)?;
     let lines: Vec<_> = facts.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty()).collect();
     let facts: String = lines.join("\n").nfc().collect();
     ensure!(facts.chars().count() <= FACTS_CHARS, too_long());

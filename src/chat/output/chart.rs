@@ -55,9 +55,10 @@ pub fn figure(number: usize, recap: &Recap, (from, to): (i64, i64), clock: &Cloc
                     @let (rate, at) = (ceiling * f64::from(n) / 4.0, from + (to - from) * i64::from(n) / 4);
                     path.grid d={ "M" (LEFT) " " (tenths(y(rate))) "H" (RIGHT) } {}
                     text x="48" y=(tenths(y(rate))) dy="4" text-anchor="end" { (rate) }
-                    text x=(tenths(x(at))) y="250" text-anchor="middle" { (clock.name(at_millis(at))) }
+                    @let anchor = match n { 0 => "start", 4 => "end", _ => "middle" };
+                    text x=(tenths(x(at))) y="250" text-anchor=(anchor) { (clock.name(at_millis(at))) }
                 }
-                @for gap in &recap.gaps { (band("gap", gap.start, gap.end, &printable(&gap.reason))) }
+                @for gap in &recap.totals.gaps { (band("gap", gap.start, gap.end, &printable(&gap.reason))) }
                 @for it in &recap.highlights {
                     a href={ "#" (anchor(number, it)) } {
                         (band("best", it.start, it.end, &format!("{}. {}", it.rank, clock.name(it.start))))

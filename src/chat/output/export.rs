@@ -1,21 +1,55 @@
 //! The files that a run leaves.
 
 use std::collections::HashSet;
-use std::fs::File;
+use std::fs::{File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use parking_lot::Mutex;
+use tempfile::NamedTempFile;
 
-use super::report;
 use super::view::Tagged;
+use super::{markers, report, table};
 use crate::chat::Settings;
-use crate::chat::analysis::{Highlight, Recap};
+use crate::chat::analysis::Recap;
 use crate::chat::stop::Stop;
-use crate::text;
+
+const NO_POSITIONS: &str = "this chat has no positions in the video: give --stream-start";
+const SEVERAL_CHANNELS: &str = "markers are for one video: name one channel";
 
 /// Held while the files are written, so that an interim save never lands on top of the last one.
 static WRITING: Mutex<()> = Mutex::new(());
+
+#[derive(Clone, Copy, PartialEq)]
+enum Format {
+    Json,
+    Table,
+    Chapters,
+    Resolve,
+    Premiere,
+    LosslessCut,
+}
+
+impl Format {
+    fn of(path: &Path) -> anyhow::Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+        Ok(match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+            "json" => Self::Json,
+            "csv" if name.ends_with(".llc.csv") => Self::LosslessCut,
+            "csv" => Self::Table,
+            "txt" => Self::Chapters,
+            "edl" => Self::Resolve,
+            "xml" => Self::Premiere,
+            _ => bail!(
+                "--highlights takes .json, .csv, .txt (YouTube chapters), .edl (Resolve), .xml (Premiere) or .llc.csv \
+                 (LosslessCut), not {}",
+                path.display()
+            ),
+        })
+    }
+}
 
 fn paths(settings: &Settings) -> impl Iterator<Item = &PathBuf> {
     settings.highlights.iter().chain(&settings.report)
@@ -25,20 +59,23 @@ pub fn is_wanted(settings: &Settings) -> bool {
     paths(settings).next().is_some()
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
-}
-
 /// Finds a bad path before the stream, not after it.
 pub fn check_paths(settings: &Settings) -> anyhow::Result<()> {
+    let has_no_video = settings.replay.is_none() && settings.stream_start.is_none();
+    ensure!(!has_no_video || settings.video_url.is_none(), "--video-url cannot be used, as {NO_POSITIONS}");
     for path in &settings.highlights {
-        let known = has_extension(path, "json") || has_extension(path, "csv");
-        ensure!(known, "--highlights takes a .json or .csv file, not {}", path.display());
+        if !matches!(Format::of(path)?, Format::Json | Format::Table) {
+            let channels = settings.channels.iter().collect::<HashSet<_>>().len();
+            ensure!(!has_no_video, "cannot write {}: {NO_POSITIONS}", path.display());
+            ensure!(channels <= 1, "cannot write {}: {SEVERAL_CHANNELS}", path.display());
+        }
     }
     let mut taken: HashSet<_> = settings.replay.iter().filter_map(|path| path.canonicalize().ok()).collect();
     for path in settings.record.iter().chain(paths(settings)) {
         let is_new = path.symlink_metadata().is_err();
         let file = File::options().append(true).create(true).open(path).and_then(|_| path.canonicalize());
+        let is_replaced = |file: &Path| file.is_file() && settings.record.as_ref() != Some(path);
+        let file = file.and_then(|file| if is_replaced(&file) { draft_beside(&file).map(|_| file) } else { Ok(file) });
         let file = file.with_context(|| format!("cannot write {}", path.display()))?;
         if is_new {
             std::fs::remove_file(path)?;
@@ -55,58 +92,56 @@ pub fn save_interim(settings: &Settings, stop: &Stop, recap_all: impl FnOnce() -
 
 pub fn save(settings: &Settings, recaps: &[Recap]) -> anyhow::Result<()> {
     let _turn = WRITING.lock();
+    if settings.video_url.is_some() && recaps.iter().any(|recap| recap.video_start.is_none()) {
+        log::warn!("the highlights have no links, as {NO_POSITIONS}");
+    }
     write(settings, recaps)
 }
 
 /// A file that fails does not cost the others.
 fn write(settings: &Settings, recaps: &[Recap]) -> anyhow::Result<()> {
-    let rows: Vec<_> =
-        recaps.iter().flat_map(|it| it.highlights.iter().map(|highlight| (&*it.channel, highlight))).collect();
     let write_one = |path: &PathBuf| {
-        let bytes = if settings.report.as_ref() == Some(path) {
-            report::page(recaps, settings.stream_start).into_bytes()
-        } else if has_extension(path, "csv") {
-            csv(&rows)?
+        let is_report = settings.report.as_ref() == Some(path);
+        let bytes = if is_report {
+            Ok(report::page(recaps, &settings.find).into_bytes())
         } else {
-            serde_json::to_vec_pretty(&rows.iter().map(|&(name, it)| Tagged::new(name, it)).collect::<Vec<_>>())?
+            highlights(path, settings, recaps)
         };
-        std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+        bytes.and_then(|bytes| Ok(replace(path, &bytes)?)).with_context(|| format!("cannot write {}", path.display()))
     };
     paths(settings).map(write_one).collect::<Vec<_>>().into_iter().collect()
 }
 
-fn csv(rows: &[(&str, &Highlight)]) -> anyhow::Result<Vec<u8>> {
-    // Without the byte order mark, Excel garbles Korean.
-    let mut table = csv::Writer::from_writer(Vec::from("\u{feff}"));
-    let header = "channel,rank,start,end,video_start,video_end,score,messages,laughs,donations,mood,summary,samples";
-    table.write_record(header.split(','))?;
-    for (channel, it) in rows {
-        let samples: Vec<_> = it.samples.iter().map(|quote| format!("{}: {}", quote.name(), quote.text)).collect();
-        let [video_start, video_end, mood, summary] =
-            [&it.video_start, &it.video_end, &it.mood, &it.summary].map(|text| cell(text.as_deref().unwrap_or("")));
-        let counts = (it.score, it.tally.messages, it.tally.laughs, it.tally.donations);
-        let samples = cell(&samples.join(" | "));
-        table.serialize((
-            channel,
-            it.rank,
-            it.start,
-            it.end,
-            video_start,
-            video_end,
-            counts,
-            mood,
-            summary,
-            samples,
-        ))?;
-    }
-    Ok(table.into_inner()?)
+fn highlights(path: &Path, settings: &Settings, recaps: &[Recap]) -> anyhow::Result<Vec<u8>> {
+    let rows = recaps.iter().flat_map(|recap| recap.highlights.iter().map(|it| (&*recap.channel, it)));
+    let markers = || {
+        let [recap] = recaps else { bail!(SEVERAL_CHANNELS) };
+        recap.video_start.context(NO_POSITIONS).map(|_| markers::of(&recap.highlights))
+    };
+    Ok(match Format::of(path)? {
+        Format::Json => serde_json::to_vec_pretty(&rows.map(|(name, it)| Tagged::new(name, it)).collect::<Vec<_>>())?,
+        Format::Table => table::csv(&rows.collect::<Vec<_>>())?,
+        Format::Chapters => markers::chapters(&markers()?).into(),
+        Format::Resolve => markers::edl(&markers()?, settings.fps).into(),
+        Format::Premiere => markers::xml(&markers()?, settings.fps).into(),
+        Format::LosslessCut => markers::segments(&markers()?)?,
+    })
 }
 
-/// Text that a spreadsheet will not run as a formula, even one that splits rows at semicolons.
-fn cell(text: &str) -> String {
-    let guard = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
-    };
-    text::printable(text).trim().split_inclusive(';').map(guard).collect()
+/// In one step, so that the last good file survives a full disk or a crash. It keeps its mode, and a link to it holds.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = path.metadata().ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return std::fs::write(path, bytes);
+    }
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let draft = draft_beside(&path)?;
+    old.map(|old| draft.as_file().set_permissions(old.permissions())).transpose()?;
+    draft.as_file().write_all(bytes)?;
+    draft.as_file().sync_all()?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
+fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(path.parent().unwrap_or(path))
 }

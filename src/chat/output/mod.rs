@@ -3,12 +3,15 @@
 mod chart;
 mod clock;
 pub mod export;
+mod markers;
 mod outbox;
 mod printer;
 mod report;
 mod results;
 mod sink;
+mod table;
 mod view;
 
 pub use outbox::Outbox;
 pub use printer::Printer;
+pub use results::Ranking;

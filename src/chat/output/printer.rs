@@ -2,19 +2,20 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use jiff::tz::TimeZone;
+use indicatif::{ProgressBar, ProgressStyle};
+use jiff::tz::{Offset, TimeZone};
 
 use super::sink::Sink;
 use super::view::{Shown, Tagged};
 use crate::chat::Settings;
-use crate::chat::event::Loss;
+use crate::chat::event::{Loss, is_dated};
 use crate::chat::stop::TICK;
 use crate::text;
 
@@ -32,6 +33,21 @@ pub struct Printer {
     zone: TimeZone,
     screen: Arc<Sink>,
     recording: Option<Arc<Sink>>,
+    /// How much of a replay's file has been read. It shows only on a terminal.
+    pub progress: ProgressBar,
+}
+
+/// Standard output, which takes the progress bar out of its way.
+struct Screen(ProgressBar);
+
+impl Write for Screen {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.suspend(|| io::stdout().write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
 }
 
 impl Printer {
@@ -40,12 +56,20 @@ impl Printer {
             let sink = open_recording(path).and_then(|file| Sink::start("record", file));
             sink.with_context(|| format!("cannot record to {}", path.display()))
         };
+        let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?;
+        let progress = if settings.replay.is_some() { ProgressBar::no_length() } else { ProgressBar::hidden() };
+        let progress = progress.with_style(style);
+        let is_in_the_way = io::stdout().is_terminal() && !progress.is_hidden();
         Ok(Self {
             json: settings.json,
             quiet: settings.quiet,
             patient: settings.replay.is_some(),
             zone: TimeZone::system(),
-            screen: Sink::start("output", io::stdout())?,
+            screen: Sink::start(
+                "output",
+                Screen(if is_in_the_way { progress.clone() } else { ProgressBar::hidden() }),
+            )?,
+            progress,
             recording: settings.record.as_deref().map(record).transpose()?,
         })
     }
@@ -70,7 +94,8 @@ impl Printer {
             }
             if !self.json {
                 buffer.clear();
-                let time = self.zone.to_datetime(body.at()).time();
+                let offset = if is_dated(body.at()) { self.zone.to_offset(body.at()) } else { Offset::UTC };
+                let time = offset.to_datetime(body.at()).time();
                 let label = if channel.starts_with("chzzk:") { text::prefix(channel, 12) } else { channel };
                 for line in body.view() {
                     let _ = writeln!(buffer, "{time:.0} {label} {}", text::printable(&line));

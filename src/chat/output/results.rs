@@ -1,6 +1,7 @@
 //! How the results look in the live view.
 
 use jiff::Timestamp;
+use serde::Serialize;
 
 use super::view::Shown;
 use crate::chat::analysis::{Analysis, Counts, Highlight, Term};
@@ -14,15 +15,15 @@ impl Shown for Analysis {
     }
 
     fn view(&self) -> Vec<String> {
-        let Counts { tally, per_second, chatters, terms, emotes, .. } = &self.counts;
+        let Counts { tally, per_second, chatters, words, .. } = &self.counts;
         let spike = if self.spike { ", a spike" } else { "" };
         let head = format!(
             "== messages {} ({per_second} a second{spike}), chatters {chatters}, laughing {}",
             tally.messages, tally.laughs
         );
         let details = [
-            ("terms", listed(terms)),
-            ("emotes", listed(emotes)),
+            ("terms", listed(&words.terms)),
+            ("emotes", listed(&words.emotes)),
             ("mood", self.insight.mood.clone().unwrap_or_default()),
             ("topics", self.insight.topics.join(", ")),
             ("summary", self.insight.summary.clone().unwrap_or_default()),
@@ -46,10 +47,36 @@ impl Shown for Highlight {
     }
 
     fn view(&self) -> Vec<String> {
-        let place = self.video_start.as_ref().map(|start| format!(" at {start} in the video")).unwrap_or_default();
         let quotes = self.samples.iter().map(|quote| format!("<{}> {}", quote.name(), quote.text));
-        let details = self.summary.clone().into_iter().chain(quotes).map(|detail| format!("**   {detail}"));
-        std::iter::once(format!("** highlight {}{place}: {}", self.rank, self.figures())).chain(details).collect()
+        let details = self
+            .url
+            .clone()
+            .into_iter()
+            .chain(self.summary.clone())
+            .chain(quotes)
+            .map(|detail| format!("**   {detail}"));
+        std::iter::once(format!("** highlight {}", headline(self))).chain(details).collect()
+    }
+}
+
+fn headline(highlight: &Highlight) -> String {
+    let place = highlight.video_start.as_ref().map(|start| format!(" at {start} in the video")).unwrap_or_default();
+    format!("{}{place}: {}", highlight.rank, highlight.figures())
+}
+
+/// The final order, after a live run has printed highlights with the ranks that they had at the time.
+#[derive(Serialize)]
+pub struct Ranking<'a> {
+    pub highlights: &'a [Highlight],
+}
+
+impl Shown for Ranking<'_> {
+    const EVENT: &'static str = "ranking";
+
+    fn view(&self) -> Vec<String> {
+        let zone = jiff::tz::TimeZone::system();
+        let line = |it: &Highlight| format!("**   {:.0} {}", zone.to_datetime(it.start).time(), headline(it));
+        std::iter::once("** the final ranking".into()).chain(self.highlights.iter().map(line)).collect()
     }
 }
 

@@ -17,6 +17,8 @@ pub trait Listener: Send + Sync {
     /// A line that the bot may send now. The caller sends it at once, and tells `replied`.
     fn next_reply(&self) -> Option<Reply>;
     fn replied(&self, reply: Reply, sent: bool);
+    /// While the bot cannot write here, no call is spent on an answer.
+    fn mute_bot(&self, muted: bool);
 }
 
 pub struct Follower {

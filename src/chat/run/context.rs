@@ -6,6 +6,7 @@ use crate::chat::Settings;
 use crate::chat::bot::Bot;
 use crate::chat::model::Model;
 use crate::chat::output::{Printer, export};
+use crate::chat::phrases::Phrases;
 use crate::chat::platform::Account;
 use crate::chat::source::Platform;
 use crate::chat::stop::Stop;
@@ -18,6 +19,8 @@ pub struct Run {
     pub settings: Arc<Settings>,
     pub model: Option<Model>,
     pub bot: Option<Bot>,
+    /// The words of `--find`.
+    pub sought: Option<Phrases>,
     pub printer: Arc<Printer>,
     pub stop: Stop,
 }
@@ -28,14 +31,15 @@ impl Run {
         let bot = Bot::new(&settings, model.as_ref())?;
         export::check_paths(&settings)?;
         let printer = Arc::new(Printer::open(&settings)?);
-        Ok(Self { settings: Arc::new(settings), model, bot, printer, stop: Stop::on_signals()? })
+        let sought = Some(Phrases::new(settings.find.iter().map(String::as_str))).filter(|it| !it.is_empty());
+        Ok(Self { settings: Arc::new(settings), model, bot, sought, printer, stop: Stop::on_signals()? })
     }
 
     pub fn account(&self, platform: Platform) -> Option<&Arc<Account>> {
         self.bot.as_ref()?.account(platform)
     }
 
-    /// No lines are kept for a call that will not be made.
+    /// How many of a window's lines go to the model. None are kept for a call that will not be made.
     pub fn sample_size(&self) -> usize {
         if self.model.is_some() && self.settings.replay.is_none() { self.settings.sample.into() } else { 0 }
     }

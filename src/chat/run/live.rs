@@ -14,14 +14,15 @@ use crate::chat::event::now;
 use crate::chat::model::MINUTE;
 use crate::chat::output::export;
 use crate::chat::platform::{self, Follower, Listener};
-use crate::chat::source::Platform;
+use crate::chat::source::{Platform, Source};
 use crate::chat::stop::{TICK, spawn};
 
 pub fn run(run: &Arc<Run>) -> anyhow::Result<()> {
     let sources: BTreeSet<_> = run.settings.channels.iter().collect();
     ensure!(sources.len() <= MOST_CHANNELS, "one run follows at most {MOST_CHANNELS} channels");
-    let channels: Vec<_> = sources.into_iter().map(|source| Channel::new(run, source.clone(), now())).collect();
-    let followers: Vec<_> = channels.iter().map(|channel| follower(run, channel)).collect();
+    let channels: Vec<_> =
+        sources.iter().map(|&it| Channel::new(run, it.to_string(), Some(it.clone()), now())).collect();
+    let followers: Vec<_> = sources.iter().zip(&channels).map(|(source, it)| follower(run, source, it)).collect();
     let readers = followers.iter().cloned().map(|follower| spawn("chat-io", move || platform::follow(&follower)));
     let readers = readers.collect::<Result<Vec<_>, _>>()?;
     let all_ended = || readers.iter().all(JoinHandle::is_finished);
@@ -37,9 +38,9 @@ pub fn run(run: &Arc<Run>) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn follower(run: &Run, channel: &Arc<Channel>) -> Arc<Follower> {
-    let account = run.account(channel.source.platform).cloned();
-    Arc::new(Follower::new(channel.source.clone(), run.settings.clone(), run.stop.clone(), account, channel.clone()))
+fn follower(run: &Run, source: &Source, channel: &Arc<Channel>) -> Arc<Follower> {
+    let account = run.account(source.platform).cloned();
+    Arc::new(Follower::new(source.clone(), run.settings.clone(), run.stop.clone(), account, channel.clone()))
 }
 
 fn keep_time(run: &Run, mut channels: Vec<Arc<Channel>>, all_ended: impl Fn() -> bool) {
@@ -57,7 +58,7 @@ fn keep_time(run: &Run, mut channels: Vec<Arc<Channel>>, all_ended: impl Fn() ->
             window_end = (window_end + settings.window).max(Instant::now() + settings.window / 2);
         }
         if reported.elapsed() >= Duration::from_secs(1) {
-            channels.iter().for_each(|channel| channel.report_losses());
+            channels.iter().for_each(|channel| channel.catch_up());
             reported = Instant::now();
         }
         for channel in channels.iter().filter(|_| settings.dry_run) {

@@ -5,6 +5,7 @@ mod context;
 mod live;
 mod repeats;
 mod replay;
+mod tracks;
 
 use std::sync::Arc;
 

@@ -1,17 +1,15 @@
 //! A server sends recent lines again after a reconnect.
 
-use std::collections::HashSet;
-
 use crate::chat::event::Line;
-use crate::chat::quote::fingerprint;
+use crate::chat::quote::{Set, fingerprint};
 
 /// A repeat is known for at least this many lines.
 const REMEMBERED_LINES: usize = 28_000;
 
 #[derive(Default)]
 pub struct Repeats {
-    recent: HashSet<u64>,
-    older: HashSet<u64>,
+    recent: Set<u64>,
+    older: Set<u64>,
 }
 
 impl Repeats {

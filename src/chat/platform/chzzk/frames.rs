@@ -112,6 +112,7 @@ fn line(chat: Chat) -> Option<Event> {
         id: chat.msg_time.map(|time| line_id(&user_id, time)).unwrap_or_default().into(),
         text,
         user_id,
+        relayed: false,
     }))
 }
 

@@ -16,6 +16,7 @@ use super::follower::Follower;
 use super::socket::{self, Hopeless, Link, Protocol};
 use super::web::{Response, Web};
 use crate::chat::stop::{TICK, spawn};
+use crate::flags;
 
 struct Chzzk {
     lookup: Arc<Lookup>,
@@ -28,13 +29,16 @@ struct Chzzk {
 struct Lookup {
     follower: Arc<Follower>,
     web: Web,
+    cookie: Option<String>,
     /// The chat id as last seen, and when. Each broadcast has a new one, and the old socket just falls silent.
     latest: Mutex<Option<(String, Instant)>>,
 }
 
 pub(super) fn follow(follower: &Arc<Follower>) {
     let web = Web::new(follower.settings.services.server_timeout);
-    let lookup = Arc::new(Lookup { follower: follower.clone(), web, latest: Mutex::new(None) });
+    let cookie =
+        flags::variable("VIVA_CHZZK_COOKIE").map(|it| flags::unquoted(&it).to_owned()).filter(|it| !it.is_empty());
+    let lookup = Arc::new(Lookup { follower: follower.clone(), web, cookie, latest: Mutex::new(None) });
     match start_side_threads(follower, Arc::downgrade(&lookup)) {
         Ok(()) => {
             socket::follow(follower, Chzzk { lookup, chat_id: String::new(), confirmed: Instant::now(), attempts: 0 })
@@ -85,9 +89,21 @@ fn send_replies(follower: &Follower, account: &Account) {
 
 impl Lookup {
     fn get(&self, host: &str, path: &str) -> anyhow::Result<Response> {
-        let cookie = std::env::var("VIVA_CHZZK_COOKIE").ok();
-        let header = cookie.as_deref().map(|cookie| ("Cookie", cookie.trim()));
+        let header = self.cookie.as_deref().map(|cookie| ("Cookie", cookie));
         self.web.get(&self.follower.settings.services.chzzk_url(host, path), header)
+    }
+
+    /// Whose cookie it is. A token that was given to a user goes with that user's id.
+    fn user_id(&self) -> anyhow::Result<Option<String>> {
+        if self.cookie.is_none() {
+            return Ok(None);
+        }
+        let response = self.get("comm-api.game.naver.com", "/nng_main/v1/user/getUserStatus")?;
+        let id = response.json["content"]["userIdHash"].as_str().map(str::to_owned);
+        if id.is_none() {
+            log::warn!("{}: CHZZK does not know VIVA_CHZZK_COOKIE, which may have expired", self.follower.source);
+        }
+        Ok(id)
     }
 
     fn chat_id(&self) -> anyhow::Result<String> {
@@ -134,7 +150,9 @@ impl Protocol for Chzzk {
         let path = format!("/nng_main/v1/chats/access-token?channelId={id}&chatType=STREAMING");
         let response =
             self.lookup.get("comm-api.game.naver.com", &path)?.accepted().context("cannot get a chat token")?;
-        let body = json!({"uid": null, "devType": 2001, "accTkn": response["content"]["accessToken"], "auth": "READ"});
+        let user = self.lookup.user_id()?;
+        let auth = if user.is_some() { "SEND" } else { "READ" };
+        let body = json!({"uid": user, "devType": 2001, "accTkn": response["content"]["accessToken"], "auth": auth});
         let join = json!({"ver": "2", "cmd": 100, "svcid": "game", "cid": self.chat_id, "tid": 1, "bdy": body});
         // Any of the hosts serves any chat, so each attempt takes the next.
         self.attempts += 1;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use jiff::Timestamp;
+
 use crate::chat::event::{Deletion, Event, Kind, Line, sent_at};
 
 const MOST_EMOTES: usize = 50;
@@ -12,8 +14,13 @@ pub enum Frame<'a> {
     Ping(&'a str),
     Welcome,
     Joined,
+    /// The login that was put out of the room.
+    Parted(&'a str),
     Reconnect,
-    Notice { id: &'a str, text: &'a str },
+    Notice {
+        id: &'a str,
+        text: &'a str,
+    },
     Other,
 }
 
@@ -31,19 +38,30 @@ struct Tags<'a> {
     system_text: &'a str,
     target_line: &'a str,
     target_user: &'a str,
+    room: &'a str,
+    source_room: &'a str,
 }
 
 pub fn decode(line: &str) -> Frame<'_> {
+    decode_with(line, sent_at).1
+}
+
+/// Also gives the line's `#channel`. `clock` makes a time of the line's own, if it has one.
+pub fn decode_with(line: &str, clock: impl FnOnce(Option<i64>) -> Timestamp) -> (&str, Frame<'_>) {
     let (tags, rest) = line.strip_prefix('@').map_or(("", line), word);
     let (prefix, rest) = rest.strip_prefix(':').map_or(("", rest), word);
     let (command, parameters) = word(rest);
-    let (_channel, text) = word(parameters);
-    let text = text.strip_prefix(':').unwrap_or(text);
     let tags = Tags::parse(tags);
-    let at = || sent_at(tags.time.parse().ok());
+    (word(parameters).0, frame(clock(tags.time.parse().ok()), &tags, prefix, command, parameters))
+}
+
+fn frame<'a>(at: Timestamp, tags: &Tags<'a>, prefix: &'a str, command: &str, parameters: &'a str) -> Frame<'a> {
+    let text = word(parameters).1;
+    let text = text.strip_prefix(':').unwrap_or(text);
+    let login = prefix.split_once('!').map_or(tags.login, |(login, _)| login);
     let deletion = |id: Option<&str>, user_id: Option<&str>| {
         let (id, user_id) = (id.map(|id| unescape(id).into()), user_id.map(|id| unescape(id).into()));
-        Frame::Event(Event::Deletion(Deletion { at: at(), id, user_id }))
+        Frame::Event(Event::Deletion(Deletion { at, id, user_id }))
     };
     let kind = match (command, tags.kind) {
         ("PRIVMSG", _) if text.is_empty() => return Frame::Event(Event::Unreadable),
@@ -57,16 +75,16 @@ pub fn decode(line: &str) -> Frame<'_> {
         ("PING", _) => return Frame::Ping(parameters),
         ("001", _) => return Frame::Welcome,
         ("JOIN" | "366" | "ROOMSTATE", _) => return Frame::Joined,
+        ("PART", _) => return Frame::Parted(login),
         ("RECONNECT", _) => return Frame::Reconnect,
         ("NOTICE", id) => return Frame::Notice { id, text },
         ("", _) => return Frame::Event(Event::Unreadable),
         _ => return Frame::Other,
     };
     let text = text.strip_prefix("\x01ACTION ").map_or(text, |action| action.trim_end_matches('\x01'));
-    let login = prefix.split_once('!').map_or(tags.login, |(login, _)| login);
     let name = if tags.name.is_empty() { login.into() } else { unescape(tags.name) };
     Frame::Event(Event::Line(Line {
-        at: at(),
+        at,
         user: Some(name).filter(|name| !name.is_empty()),
         text: if text.is_empty() { unescape(tags.system_text) } else { text.into() },
         kind,
@@ -74,6 +92,7 @@ pub fn decode(line: &str) -> Frame<'_> {
         emotes: emotes(tags.emotes, text),
         id: unescape(tags.id),
         user_id: if tags.user_id.is_empty() { login.into() } else { unescape(tags.user_id) },
+        relayed: !tags.source_room.is_empty() && tags.source_room != tags.room,
     }))
 }
 
@@ -100,6 +119,8 @@ impl<'a> Tags<'a> {
                 "system-msg" => &mut tags.system_text,
                 "target-msg-id" => &mut tags.target_line,
                 "target-user-id" => &mut tags.target_user,
+                "room-id" => &mut tags.room,
+                "source-room-id" => &mut tags.source_room,
                 _ => continue,
             };
             *field = &tag[equals + 1..];

@@ -5,8 +5,8 @@ mod irc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{bail, ensure};
-pub use irc::{Frame, decode};
+use anyhow::{anyhow, bail, ensure};
+pub use irc::{Frame, decode, decode_with};
 use url::Url;
 
 use super::follower::Follower;
@@ -31,16 +31,20 @@ struct Twitch {
     token: Option<String>,
     /// Logins refused in a row.
     refusals: u8,
+    nick: String,
+    /// Twitch sends a banned account no chat.
+    banned: bool,
 }
 
 pub(super) fn follow(follower: &Arc<Follower>) {
-    socket::follow(follower, Twitch { follower: follower.clone(), token: None, refusals: 0 });
+    let twitch = Twitch { follower: follower.clone(), token: None, refusals: 0, nick: String::new(), banned: false };
+    socket::follow(follower, twitch);
 }
 
 impl Twitch {
     /// A bot that cannot log in still reads.
     fn log_in(&mut self) -> Option<(String, String)> {
-        let account = self.follower.account.as_ref()?;
+        let account = self.follower.account.as_ref().filter(|_| !self.banned)?;
         let refused = self.token.take().filter(|_| self.refusals > 0);
         let token = match self.refusals {
             0 | 1 => account.token(refused.as_deref()),
@@ -50,6 +54,16 @@ impl Twitch {
             token.inspect_err(|error| log::error!("{}: reading without the bot: {error:#}", self.follower.source));
         self.token = token.ok();
         Some((account.name.clone(), format!("oauth:{}", self.token.as_ref()?)))
+    }
+
+    /// Twitch leaves the socket open and silent, so it is up to us to end the connection.
+    fn put_out(&mut self) -> anyhow::Error {
+        if self.token.take().is_none() {
+            return anyhow!("Twitch put viva out of the chat");
+        }
+        self.banned = true;
+        log::error!("{}: reading without the bot: it is banned here", self.follower.source);
+        anyhow!("the bot was banned")
     }
 }
 
@@ -62,11 +76,13 @@ impl Protocol for Twitch {
         }
         let anonymous = || (format!("justinfan{}", fastrand::u32(10_000..100_000)), "anonymous".into());
         let (nick, password) = self.log_in().unwrap_or_else(anonymous);
+        self.follower.listener.mute_bot(self.follower.account.is_some() && self.token.is_none());
         let greeting = vec![
             "CAP REQ :twitch.tv/tags twitch.tv/commands\r\n".into(),
             format!("PASS {password}\r\n"),
             format!("NICK {nick}\r\n"),
         ];
+        self.nick = nick;
         Ok((self.follower.settings.twitch_url.clone(), greeting))
     }
 
@@ -83,6 +99,8 @@ impl Protocol for Twitch {
                     link.send(format!("JOIN #{}\r\n", self.follower.source.id))?;
                 }
                 Frame::Joined => link.mark_joined(),
+                Frame::Parted(login) if login.eq_ignore_ascii_case(&self.nick) => return Err(self.put_out()),
+                Frame::Notice { id: "msg_banned", .. } => return Err(self.put_out()),
                 Frame::Reconnect => moving = true,
                 Frame::Notice { id: "msg_channel_suspended", .. } => bail!(Hopeless("the channel is suspended")),
                 Frame::Notice { text, .. } if BAD_LOGIN.iter().any(|bad| text.starts_with(bad)) => {
@@ -92,7 +110,7 @@ impl Protocol for Twitch {
                 Frame::Notice { id, text } if id.starts_with("msg_") => {
                     log::warn!("{}: Twitch refused the bot's line ({id}): {text}", self.follower.source);
                 }
-                Frame::Notice { .. } | Frame::Other => {}
+                Frame::Notice { .. } | Frame::Parted(_) | Frame::Other => {}
             }
         }
         ensure!(!moving, "Twitch asked for a new connection");
