@@ -13,10 +13,8 @@ use viva::cli::serve::{self, Args};
 use viva::error::{Error, JobFailure, Result};
 use viva::http::{Handler, Request, Responder};
 use viva::jobs::{Runner, Running};
-use viva::pool::RequestId;
 use viva::practice::answer;
 use viva::store::Query;
-use viva::store::jobs::NewJob;
 
 /// As long as HikariCP waits for a connection by default.
 const POOL_WAIT: Duration = Duration::from_secs(30);
