@@ -5,6 +5,7 @@
 //! - [`cli`]: commands and settings
 //! - [`terminal`]: the client behind `viva practice`
 //! - [`api`], [`web`], [`chat`]: the HTTP API, the page, and live chat
+//! - [`group`]: what a leader does and sees: imported topics, assignments, figures and the bill
 //! - [`practice`]: the kinds of job, and the free moves
 //! - [`jobs`], [`statuses`]: paid work of any kind, and the clients that wait for it
 //! - [`evaluation`]: a grader measured against labelled answers
@@ -31,6 +32,7 @@ pub mod evaluation;
 pub mod field;
 pub mod flags;
 pub mod graders;
+pub mod group;
 pub mod http;
 pub mod interview;
 pub mod jobs;

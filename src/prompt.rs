@@ -8,6 +8,21 @@ pub struct Prompt {
     pub schema: &'static Schema,
 }
 
+/// How large `system` and `user` may be together.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget {
+    /// For the bill. It leaves room for any answer.
+    pub chars: usize,
+    /// For the model's window, if that is known.
+    pub tokens: Option<usize>,
+}
+
+impl Budget {
+    pub const USUAL_CHARS: usize = 32_000;
+    /// The longest question and answer, and the instructions.
+    pub const LEAST_CHARS: usize = 24_000;
+}
+
 /// The JSON schema of the reply. Every provider's strict mode takes closed objects whose properties are all required.
 #[derive(Debug)]
 pub struct Schema {

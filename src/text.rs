@@ -35,6 +35,20 @@ fn steers_terminal(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
+/// Text that a spreadsheet will not run as a formula, even one that splits rows at semicolons.
+pub fn cell(text: &str) -> String {
+    let guard = |part: &str| {
+        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+        format!("{}{part}", if is_formula { "'" } else { "" })
+    };
+    printable(text).trim().split_inclusive(';').map(guard).collect()
+}
+
+/// Without the byte order mark, Excel garbles Korean.
+pub fn sheet() -> csv::Writer<Vec<u8>> {
+    csv::Writer::from_writer(Vec::from("\u{feff}"))
+}
+
 /// At most the first `limit` characters.
 pub fn prefix(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])

@@ -70,7 +70,7 @@ installed() {
         redis) [[ -n ${REDIS_URL:-} ]] || on_path redis-server || on_path valkey-server ;;
         chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
         firefox-esr) on_path firefox-esr || on_path firefox ;;
-        pgbouncer) on_path pgbouncer || [[ -x /usr/sbin/pgbouncer ]] ;;
+        pgbouncer | nginx) on_path "$1" || [[ -x /usr/sbin/$1 ]] ;;
         *) on_path "$1" ;;
     esac
 }
@@ -113,7 +113,7 @@ as_root() {
 # needs the programs: policy-rc.d forbids the first, and disabling the new units the second.
 apt_install() {
     local policy=/usr/sbin/policy-rc.d unit new_units=()
-    for unit in postgresql redis-server pgbouncer; do
+    for unit in postgresql redis-server pgbouncer nginx; do
         [[ -e /lib/systemd/system/$unit.service ]] || new_units+=("$unit")
     done
     if [[ ! -e $policy ]]; then

@@ -11,7 +11,7 @@ use super::passwords::{self};
 use super::{Access, Accounts, MOST_TOKENS, OWNER_NAME, SESSION_LIFETIME, check_tokens, issue, login_of, new_member};
 use crate::error::{Error, Result};
 use crate::store::members::NewMember;
-use crate::store::{accounts, members};
+use crate::store::{Query, accounts, members};
 use crate::{field, secret};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -57,9 +57,10 @@ impl Accounts {
         Ok(format!("{site}#invite={link}"))
     }
 
-    /// Gives how many were still open.
-    pub fn cancel_invitations(&self) -> Result<usize> {
-        Ok(self.db.all(accounts::remove_invitations())?.len())
+    /// The one with this id, or all. Gives how many were still open.
+    pub fn cancel_invitations(&self, id: Option<&str>) -> Result<usize> {
+        let count = self.db.all(accounts::remove_invitations(id))?.len();
+        if id.is_some() && count == 0 { Err(Error::NoSuchLink) } else { Ok(count) }
     }
 
     pub fn require_free_name(&self, name: &str) -> Result<()> {
@@ -97,10 +98,21 @@ impl Accounts {
 
     /// Removes the member's password, keys and sessions. The link lets them choose a new password.
     pub fn reset_password(&self, site: &Url, member: Uuid) -> Result<String> {
-        // In this order, each statement sees what a sign-in that the one before waited for has stored.
-        let steps = [accounts::remove_password, accounts::remove_links, accounts::remove_tokens];
-        self.db.transaction(|session| steps.into_iter().try_for_each(|step| session.all(step(member)).map(drop)))?;
+        self.shut_out(member, accounts::remove_password)?;
         self.sign_in_link(site, member)
+    }
+
+    /// Ends every way in, and frees the name. Their interviews are for the caller to erase.
+    pub fn remove(&self, member: Uuid) -> Result<()> {
+        if self.member(member)?.owner { Err(Error::OwnerStays) } else { self.shut_out(member, members::remove) }
+    }
+
+    fn shut_out(&self, member: Uuid, first: fn(Uuid) -> Query<()>) -> Result<()> {
+        // In this order, each statement sees what a sign-in that the one before waited for has stored.
+        let steps = [first, accounts::remove_links, accounts::remove_tokens];
+        self.db.transaction(|session| steps.into_iter().try_for_each(|step| session.all(step(member)).map(drop)))?;
+        self.recent.forget(|_, known| known == member);
+        Ok(())
     }
 }
 

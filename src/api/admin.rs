@@ -1,9 +1,12 @@
-//! What the admin key can do.
+//! What the admin key and the owner do with members.
 
-use super::bodies::{Balance, Enrolled, Grant, Link, Members, NewMember};
+use uuid::Uuid;
+
+use super::bodies::{Balance, Enrolled, Grant, Invitations, Link, Members, NewMember};
 use super::{Call, Handled, decode};
 use crate::error::{Error, Result};
-use crate::store::members;
+use crate::http::Response;
+use crate::store::{accounts, members};
 
 pub fn enrol(call: &Call) -> Result<Handled> {
     let NewMember { name, tokens } = call.body()?;
@@ -28,4 +31,28 @@ pub fn grant(call: &Call) -> Result<Handled> {
 
 pub fn invite(call: &Call) -> Result<Handled> {
     Handled::json(201, &Link { url: call.app.accounts.invite(&call.app.site.url, &call.body()?)? })
+}
+
+pub fn invitations(call: &Call) -> Result<Handled> {
+    Handled::json(200, &Invitations { invitations: call.db().all(accounts::invitations())? })
+}
+
+pub fn cancel_invitation(call: &Call) -> Result<Handled> {
+    call.app.accounts.cancel_invitations(call.params.get("invitation")).map(|_| Handled::Now(Response::empty(204)))
+}
+
+pub fn remove(call: &Call) -> Result<Handled> {
+    remove_member(call, call.id(Error::NoSuchMember)?)
+}
+
+pub fn leave(call: &Call) -> Result<Handled> {
+    remove_member(call, call.member())
+}
+
+/// If the erasing is cut short, the next tidying finishes it.
+fn remove_member(call: &Call, member: Uuid) -> Result<Handled> {
+    Handled::on(&call.app.exports, move |app, _| {
+        app.accounts.remove(member)?;
+        app.group.erase(member, |gone| app.jobs.announce(gone)).map(|()| Response::empty(204))
+    })
 }

@@ -8,6 +8,7 @@ use super::route::Access;
 use crate::error::{Error, Result};
 use crate::http::Request;
 use crate::secret::{self, Digest};
+use crate::store::accounts;
 
 pub const COOKIE: &str = "viva_session";
 
@@ -36,7 +37,14 @@ pub fn check(app: &App, access: Access, request: &Request) -> Result<Option<Call
         Access::Anyone => Ok(None),
         Access::MemberOrBrowser if super::decode::bearer(authorization).is_ok() => check(app, Access::Member, request),
         Access::Browser | Access::MemberOrBrowser => app.site.check(request).map(|()| None),
-        Access::Admin => app.admin_key.check(authorization).map(|()| None),
+        Access::Admin => match (super::decode::bearer(authorization), cookie_of(request, COOKIE)) {
+            (Err(_), Some(token)) => {
+                app.site.check(request)?;
+                let owner = app.pools.requests.first(accounts::owners_session(secret::digest(&token)))?;
+                owner.map(|_| None).ok_or(Error::NeedsAdminKey)
+            }
+            _ => app.admin_key.check(authorization).map(|()| None),
+        },
         Access::Member => {
             // A browser adds the cookie to requests that other sites make; it never adds a bearer key.
             // Behind a proxy's own sign-in, it sends the cookie beside another kind of `Authorization`.

@@ -12,6 +12,7 @@ use crate::choices::{Language, RoundKind};
 use crate::field::{ANSWER_CHARS, LINE_CHARS, REMARK_CHARS};
 use crate::interview::{GradedBy, Interview};
 use crate::store::Page;
+use crate::store::accounts::OpenInvitation;
 use crate::store::interviews::Listed;
 use crate::store::members::{LedgerEntry, Member};
 
@@ -205,4 +206,22 @@ pub struct NewPassword {
 #[derive(Serialize, JsonSchema)]
 pub struct Health {
     pub status: &'static str,
+}
+
+/// A JSON export, or a part of one.
+#[derive(Deserialize, JsonSchema)]
+pub struct Upload {
+    pub interviews: Option<Vec<Interview>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Imported {
+    pub imported: usize,
+    /// How many the member had already.
+    pub present: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Invitations {
+    pub invitations: Vec<OpenInvitation>,
 }

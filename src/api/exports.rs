@@ -1,15 +1,17 @@
-//! A member's interviews as a file to keep.
+//! A member's interviews as a file to keep, and to bring to another server.
 
 use std::io::Write;
 use std::sync::Arc;
 
 use super::auth::Caller;
+use super::bodies::{Imported, Upload};
 use super::{Call, Handled, Resources, decode};
 use crate::error::{Error, Result};
 use crate::http::{Download, Response, problem};
 use crate::interview::report::markdown::Markdown;
 use crate::interview::{Interview, Report};
 use crate::pool::Seat;
+use crate::practice::moves;
 use crate::store::Page;
 use crate::store::interviews::{self, Listed};
 
@@ -43,6 +45,19 @@ pub fn all(call: &Call) -> Result<Handled> {
                 }
             }
         }
+    })
+}
+
+pub fn import(call: &Call) -> Result<Handled> {
+    let member = call.member();
+    Handled::on(&call.app.files, move |app, request| {
+        let interviews = match decode::json(&request.body)? {
+            Upload { interviews: Some(interviews) } => interviews,
+            // The export of one interview.
+            Upload { interviews: None } => vec![decode::json(&request.body)?],
+        };
+        let (given, imported) = (interviews.len(), moves::import(&app.pools.requests, member, app.quota, interviews)?);
+        Ok(Response::json(200, &Imported { imported, present: given - imported }))
     })
 }
 
@@ -109,11 +124,14 @@ impl Format {
 
     fn attach(self, file: Vec<u8>, name: &str) -> Response {
         let (media_type, extension) = if self == Self::Json { ("application/json", "json") } else { (MARKDOWN, "md") };
-        Response::new(200, media_type, file)
-            .with_header("Content-Disposition", format!("attachment; filename=\"viva-{name}.{extension}\""))
-            .with_header("X-Content-Type-Options", "nosniff")
-            .with_header("Cache-Control", "no-store")
+        attachment(Response::new(200, media_type, file), &format!("{name}.{extension}"))
     }
+}
+
+pub fn attachment(file: Response, name: &str) -> Response {
+    file.with_header("Content-Disposition", format!("attachment; filename=\"viva-{name}\""))
+        .with_header("X-Content-Type-Options", "nosniff")
+        .with_header("Cache-Control", "no-store")
 }
 
 impl std::str::FromStr for Format {

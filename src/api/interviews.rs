@@ -18,15 +18,16 @@ pub fn topics(call: &Call) -> Result<Handled> {
         Some(typed) => Some(typed.parse().or(Err(Error::BadKind))?),
         None => Some(RoundKind::default()),
     };
-    Handled::json(200, &Topics::new(&call.app.practice.bank, kind, language, call.app.practice.grader.kind()))
+    Handled::json(200, &Topics::new(&call.app.practice.bank.get(), kind, language, call.app.practice.grader.kind()))
 }
 
 pub fn start(call: &Call) -> Result<Handled> {
     let (request, practice): (NewInterview, _) = (call.body()?, &call.app.practice);
-    let (id, bank, has_model) = (Uuid::new_v4(), &practice.bank, practice.has_model());
+    let assigned = request.assignment.map(|id| call.app.group.assigned(&request, id)).transpose()?;
+    let (id, bank, has_model) = (Uuid::new_v4(), &practice.bank.get(), practice.has_model());
     let plan = match request.review {
         true => request.plan_review(id, bank, has_model, me::missed(call, request.language)?)?,
-        false => request.plan(id, bank, has_model)?,
+        false => assigned.as_ref().unwrap_or(&request).plan(id, bank, has_model)?,
     };
     let once = decode::idempotency(call.request.header("Idempotency-Key"), &request)?;
     Handled::json(201, &call.app.starts.start(Start { member: call.member(), plan: plan.into(), once })?)

@@ -50,9 +50,9 @@ pub fn progress(call: &Call) -> Result<Handled> {
     let practice = &call.app.practice;
     let mut progress = call.db().first(interviews::progress(call.member()))?.ok_or(Error::Internal)?;
     if let Some(language) = decode::language(call.request.query())? {
-        progress.translate(&practice.bank, language);
+        progress.translate(&practice.bank.get(), language);
     }
-    Handled::json(200, &progress.with_next_topic(&practice.bank, practice.has_model()))
+    Handled::json(200, &progress.with_next_topic(&practice.bank.get(), practice.has_model()))
 }
 
 pub fn review(call: &Call) -> Result<Handled> {
@@ -62,5 +62,5 @@ pub fn review(call: &Call) -> Result<Handled> {
 pub fn missed(call: &Call, language: Option<Language>) -> Result<Review> {
     let (tries, practice) = (call.db().all(interviews::tries(call.member()))?, &call.app.practice);
     let language = language.unwrap_or(Language::English);
-    Ok(Review::of(&tries, &practice.bank, practice.has_model(), language, Timestamp::now()))
+    Ok(Review::of(&tries, &practice.bank.get(), practice.has_model(), language, Timestamp::now()))
 }

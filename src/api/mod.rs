@@ -6,6 +6,7 @@ pub mod bodies;
 mod call;
 pub mod decode;
 mod exports;
+mod group;
 mod health;
 mod interviews;
 mod jobs;
@@ -33,6 +34,7 @@ pub use site::Site;
 
 use crate::accounts::Accounts;
 use crate::error::{Error, Result};
+use crate::group::Group;
 use crate::http::{self, Request, Responder, problem};
 use crate::jobs::{Jobs, PATIENCE, TICK};
 use crate::pool::{self, Batcher, FairPool, Party, Pool};
@@ -50,10 +52,17 @@ pub struct App {
     /// The bytes that a member may have stored.
     pub quota: i64,
     pub accounts: Accounts,
+    pub group: Arc<Group>,
     pub admin_key: AdminKey,
     pub site: Site,
     pub http_pool: Pool,
     pub http_counters: Arc<http::Counters>,
+}
+
+impl App {
+    fn keep_in_step(&self) -> Result<()> {
+        self.group.keep_in_step(self.practice.tab())
+    }
 }
 
 pub struct Api {
@@ -100,6 +109,10 @@ impl Api {
             // A failure is logged, and the next turn does the same work.
             let _ = resources.accounts.tidy();
         })?;
+        pool::repeat("erase", Duration::from_secs(60), &resources, |app| {
+            drop(app.group.tidy(|gone| app.jobs.announce(gone)))
+        })?;
+        pool::repeat("group", Duration::from_secs(1), &resources, |app| drop(app.keep_in_step()))?;
         let mut router = matchit::Router::new();
         for (path, routes) in routes::by_path() {
             router.insert(path, routes)?;
@@ -138,6 +151,6 @@ impl http::Handler for Api {
     }
 
     fn body_limit(&self, path: &str) -> usize {
-        if path == routes::DOCUMENTS { document::MOST_BYTES } else { decode::JSON_BYTES }
+        if routes::UPLOADS.contains(&path) { document::MOST_BYTES } else { decode::JSON_BYTES }
     }
 }

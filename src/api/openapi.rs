@@ -58,7 +58,7 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
     let security = match route.access {
         Access::Anyone | Access::Browser | Access::MemberOrBrowser => json!([]),
         Access::Member => json!([{"member": []}, {"session": []}]),
-        Access::Admin => json!([{"admin": []}]),
+        Access::Admin => json!([{"admin": []}, {"session": []}]),
     };
     let problem = json!({"application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}});
     let mut operation = json!({
@@ -117,6 +117,16 @@ fn parameter(name: &str) -> Value {
             ("query", json!({"type": "string", "enum": kinds}), "Technical by default".into())
         }
         "state" => ("query", json!({"type": "string", "enum": ["active"]}), "Only the unfinished ones".into()),
+        "topic" | "invitation" => ("path", json!({"type": "string", "minLength": 1}), "Its id".into()),
+        "name" => ("query", json!({"type": "string"}), "The file's name, which gives the topic its id. Needed".into()),
+        "preview" => ("query", json!({"type": "boolean"}), "Reads the file, and stores nothing".into()),
+        "month" => {
+            ("query", json!({"type": "string", "pattern": "^[0-9]{4}-[0-9]{2}$"}), "This UTC month by default".into())
+        }
+        "table" => {
+            let schema = json!({"type": "string", "enum": ["members", "misses", "days", "spenders"]});
+            ("query", schema, "The members by default".into())
+        }
         "format" => ("query", json!({"type": "string", "enum": ["json", "markdown"]}), "JSON by default".into()),
         "markup" => ("query", json!({"type": "boolean"}), "Adds `markup` to the reply".into()),
         "Idempotency-Key" => {

@@ -13,19 +13,19 @@ pub fn hint(call: &Call) -> Result<Handled> {
     let interview = call.interview()?;
     let turn = interview.turn(call.n()?).ok_or(Error::NoSuchTurn)?;
     let from_model = call.db().first(interviews::hint(interview.id, turn.n))?;
-    let body = Hint { hint: from_model.unwrap_or_else(|| interview.hint(turn, &call.app.practice.bank)) };
+    let body = Hint { hint: from_model.unwrap_or_else(|| interview.hint(turn, &call.app.practice.bank.get())) };
     markup::reply(call, &body, [&body.hint])
 }
 
 pub fn requirements(call: &Call) -> Result<Handled> {
     let interview = call.interview()?;
     let turn = interview.turn(call.n()?).ok_or(Error::NoSuchTurn)?;
-    Handled::json(200, &Requirements { requirements: interview.requirements(turn, &call.app.practice.bank) })
+    Handled::json(200, &Requirements { requirements: interview.requirements(turn, &call.app.practice.bank.get()) })
 }
 
 pub fn skip(call: &Call) -> Result<Handled> {
     let n = call.n()?;
-    change(call, |interview| interview.skip(n, &call.app.practice.bank))
+    change(call, |interview| interview.skip(n, &call.app.practice.bank.get()))
 }
 
 pub fn retake(call: &Call) -> Result<Handled> {

@@ -27,6 +27,7 @@ pub enum Access {
     Member,
     /// A member if it shows a bearer key, and otherwise as `Browser`.
     MemberOrBrowser,
+    /// The admin key, or the owner's session.
     Admin,
 }
 

@@ -3,24 +3,27 @@
 use std::collections::BTreeMap;
 
 use super::bodies::{
-    Balance, Document, Enrolled, Grant, Health, Hint, Interviews, Join, Ledger, Link, Members, NewAnswer, NewMember,
-    NewPassword, NewRemark, Requirements, SignIn, Ticks, Topics,
+    Balance, Document, Enrolled, Grant, Health, Hint, Imported, Interviews, Invitations, Join, Ledger, Link, Members,
+    NewAnswer, NewMember, NewPassword, NewRemark, Requirements, SignIn, Ticks, Topics, Upload,
 };
 use super::markup::WithMarkup;
 use super::route::Access::{Admin, Anyone, Browser, Member, MemberOrBrowser};
 use super::route::Route;
-use super::{admin, exports, health, interviews, jobs, links, me, metrics, openapi, practice, sessions};
+use super::{admin, exports, group, health, interviews, jobs, links, me, metrics, openapi, practice, sessions};
 use crate::accounts::Invitation;
 use crate::interview::{Aside, Interview, NewInterview, Progress, Report, Review, Status};
 use crate::store::members;
 
-pub const DOCUMENTS: &str = "/v1/documents";
+/// The paths that take a file.
+pub const UPLOADS: [&str; 3] = ["/v1/documents", "/v1/me/import", group::TOPICS];
 
 const PAGED: &[&str] = &["limit", "cursor"];
 
 pub fn by_path() -> BTreeMap<&'static str, Vec<Route>> {
     let mut paths = BTreeMap::<_, Vec<_>>::new();
-    for route in [operating(), accounts(), interviewing(), talking(), practising()].into_iter().flatten() {
+    for route in
+        [operating(), accounts(), interviewing(), talking(), practising(), group::routes()].into_iter().flatten()
+    {
         paths.entry(route.path).or_default().push(route);
     }
     paths
@@ -44,6 +47,12 @@ fn operating() -> Vec<Route> {
         Route::new("POST /v1/admin/invitations", Admin, admin::invite, "Make an invitation link")
             .takes::<Invitation>()
             .gives::<Link>(201),
+        Route::new("GET /v1/admin/invitations", Admin, admin::invitations, "List the open invitations")
+            .gives::<Invitations>(200),
+        Route::new("DELETE /v1/admin/invitations/{invitation}", Admin, admin::cancel_invitation, "Cancel one")
+            .gives_nothing(),
+        Route::new("DELETE /v1/admin/members/{id}", Admin, admin::remove, "Remove a member, and erase their texts")
+            .gives_nothing(),
     ]
 }
 
@@ -63,6 +72,7 @@ fn accounts() -> Vec<Route> {
             .takes::<NewPassword>()
             .gives_nothing(),
         Route::new("GET /v1/me", Member, me::show, "The member and their balance").gives::<members::Member>(200),
+        Route::new("DELETE /v1/me", Member, admin::leave, "Delete your account, and erase your texts").gives_nothing(),
         Route::new("GET /v1/me/ledger", Member, me::ledger, "Every change to the balance")
             .options(PAGED)
             .gives::<Ledger>(200),
@@ -161,6 +171,9 @@ fn practising() -> Vec<Route> {
             .options(&["format"])
             .gives::<Interviews>(200)
             .gives_text(exports::MARKDOWN),
+        Route::new("POST /v1/me/import", Member, exports::import, "Add the interviews of a JSON export")
+            .takes::<Upload>()
+            .gives::<Imported>(200),
         Route::new("POST /v1/documents", Member, practice::read_document, "The text of a file, which is not stored")
             .takes_file("application/pdf")
             .takes_file("application/vnd.openxmlformats-officedocument.wordprocessingml.document")

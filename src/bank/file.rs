@@ -35,7 +35,8 @@ pub struct Question {
     pub text: String,
     #[serde(default, deserialize_with = "tidy_some")]
     pub hint: Option<String>,
-    #[serde(deserialize_with = "tidy")]
+    /// Empty if there is none.
+    #[serde(default, deserialize_with = "tidy")]
     pub strong_answer: String,
     /// Without any, the strong answer's sentences serve.
     #[serde(default)]
@@ -97,6 +98,11 @@ impl Question {
         format!("{}\n{}", self.text, point.and_then(|point| self.points[point].follow_up.as_deref()).unwrap_or(""))
     }
 
+    /// Whether there is nothing to mark an answer against.
+    pub fn needs_model(&self) -> bool {
+        self.strong_answer.is_empty() && self.points.is_empty()
+    }
+
     /// What a good answer says.
     pub fn key_points(&self) -> Vec<&str> {
         if self.points.is_empty() {
@@ -112,7 +118,8 @@ impl Question {
             self.id.is_none() || earlier.iter().all(|other| other.id != self.id),
             "an earlier question has the same id"
         );
-        ensure!(self.strong_answer.contains(char::is_alphanumeric), "its strong_answer has no words");
+        let has_words = self.strong_answer.contains(char::is_alphanumeric);
+        ensure!(has_words || self.needs_model(), "it needs a strong_answer with words");
         for (index, point) in self.points.iter().enumerate() {
             let given = Searchable::new(&self.wording(Some(index)));
             ensure!(

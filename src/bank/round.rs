@@ -80,6 +80,7 @@ impl Round {
             return Ok(vec![problem]);
         }
         ensure!(problem.points.is_empty(), "it has points, but its `kind` brings its own");
+        ensure!(!problem.needs_model(), "it needs a strong_answer");
         let id = problem.id.as_ref().context("it needs an id")?;
         let requirements: Vec<_> = problem.requirements.iter().map(|line| format!("- {line}")).collect();
         let question = |(index, stage): (usize, &Stage)| {

@@ -142,6 +142,14 @@ impl<'a> Source<'a> {
         wanted.zip(self.original().level).map_or(0, |(wanted, level)| (wanted as u8).abs_diff(level as u8))
     }
 
+    pub fn needs_model(&self) -> bool {
+        self.topic.editions.iter().any(|edition| edition.questions[self.index].needs_model())
+    }
+
+    pub fn strong_answer(&self, language: Language) -> Option<String> {
+        Some(self.question(language).strong_answer.clone()).filter(|text| !text.is_empty())
+    }
+
     pub fn is_opening(&self) -> bool {
         self.original().stage == 0
     }

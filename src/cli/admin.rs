@@ -2,10 +2,12 @@
 
 use anyhow::bail;
 
-use super::{print, stores};
+use super::{leading, print, questions, stores};
 use crate::accounts::{Accounts, Invitation, OWNER_NAME, login_of};
-use crate::store::Db;
+use crate::bank::LiveBank;
+use crate::group::Group;
 use crate::store::members::{self, Member};
+use crate::store::{Db, Target};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -14,6 +16,8 @@ pub struct Args {
     command: Command,
     #[command(flatten)]
     stores: stores::Settings,
+    #[command(flatten)]
+    questions: questions::Settings,
 }
 
 #[derive(clap::Subcommand)]
@@ -22,8 +26,11 @@ enum Command {
     Members,
     /// Print a link through which people join
     Invite(Invitation),
-    /// Close every open invitation
-    CancelInvites,
+    /// Close one invitation, or every open one
+    CancelInvites {
+        /// From `viva admin invites`
+        id: Option<String>,
+    },
     /// Make a member for a program, and print its access token
     Add {
         name: String,
@@ -59,18 +66,26 @@ enum Command {
     },
     /// Print the key for the admin API
     Key,
+    #[command(flatten)]
+    Leading(leading::Command),
 }
 
-pub fn run(Args { command, stores }: Args) -> anyhow::Result<()> {
+pub fn run(Args { command, stores, questions }: Args) -> anyhow::Result<()> {
     stores.require_data()?;
     let line = match command {
         Command::Key => stores.admin_key()?,
         Command::Members => return with(&stores, |admin| admin.list()),
+        Command::Leading(command) => {
+            let bank = LiveBank::new(questions.bank(&stores)?).into();
+            return with(&stores, |admin| {
+                leading::run(command, admin, &Group::open(admin.db.clone(), admin.database.clone(), bank)?)
+            });
+        }
         Command::Invite(terms) => with(&stores, |admin| Ok(admin.accounts.invite(&stores.site_url(), &terms)?))?,
         Command::Add { name, tokens } => with(&stores, |admin| Ok(admin.accounts.enrol(&name, tokens)?.token))?,
-        Command::CancelInvites => {
-            with(&stores, |admin| Ok(format!("invitations closed: {}", admin.accounts.cancel_invitations()?)))?
-        }
+        Command::CancelInvites { id } => with(&stores, |admin| {
+            Ok(format!("invitations closed: {}", admin.accounts.cancel_invitations(id.as_deref())?))
+        })?,
         Command::AccessToken { member } => {
             with(&stores, |admin| Ok(admin.accounts.add_key(admin.find(&member)?.id)?.token))?
         }
@@ -92,13 +107,14 @@ pub fn run(Args { command, stores }: Args) -> anyhow::Result<()> {
 
 pub(super) struct Admin {
     pub accounts: Accounts,
-    db: Db,
+    pub db: Db,
+    database: Target,
 }
 
 pub(super) fn with<T>(stores: &stores::Settings, work: impl FnOnce(&Admin) -> anyhow::Result<T>) -> anyhow::Result<T> {
     let open = stores.attach(false)?;
     let db = Db::open(&open.database, 1)?;
-    work(&Admin { accounts: Accounts::new(db.clone(), None), db })
+    work(&Admin { accounts: Accounts::new(db.clone(), None), db, database: open.database.clone() })
 }
 
 impl Admin {
@@ -114,7 +130,7 @@ impl Admin {
         Ok(self.db.all(members::list(None, i64::MAX))?)
     }
 
-    fn find(&self, typed: &str) -> anyhow::Result<Member> {
+    pub fn find(&self, typed: &str) -> anyhow::Result<Member> {
         let login = login_of(typed);
         if login == OWNER_NAME {
             return Ok(self.accounts.owner()?);

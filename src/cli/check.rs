@@ -2,6 +2,7 @@
 
 use anyhow::ensure;
 
+use super::questions::Unread;
 use super::{print, rehearsal, serve};
 use crate::bank::{Bank, Source};
 use crate::graders::{Grader, terms};
@@ -23,7 +24,7 @@ pub fn run(mut args: serve::Args) -> anyhow::Result<()> {
         }
         Err(error) => report("stores", Err(error)),
     }
-    report("questions", args.questions.bank(&args.stores).map(|bank| describe(&bank)));
+    report("questions", questions(&args));
     report("grading", grading(&args));
     if args.llm.llm_url.is_some() {
         print(&format!(
@@ -34,6 +35,14 @@ pub fn run(mut args: serve::Args) -> anyhow::Result<()> {
     }
     ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
+}
+
+fn questions(args: &serve::Args) -> anyhow::Result<String> {
+    let unread = args.questions.unread(&args.stores)?;
+    let notes: String = unread.iter().map(|file| format!("\n{:17}{file}", "")).collect();
+    let bank = args.questions.bank(&args.stores)?;
+    ensure!(!unread.iter().any(Unread::is_sheet), "{}", notes.trim_start());
+    Ok(describe(&bank) + &notes)
 }
 
 fn describe(bank: &Bank) -> String {

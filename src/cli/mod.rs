@@ -6,6 +6,7 @@ pub mod budget;
 mod chat;
 mod check;
 mod eval;
+mod leading;
 mod mock_llm;
 mod models;
 mod practice;
@@ -13,6 +14,8 @@ mod questions;
 mod rehearsal;
 pub mod serve;
 mod stores;
+mod table;
+mod topics;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -31,7 +34,7 @@ enum Command {
     Serve(serve::Args),
     /// Practise in the terminal
     Practice(practice::Args),
-    /// Manage members, invitations and tokens
+    /// Manage members, questions, assignments and the budget
     Admin(admin::Args),
     /// Try what `serve` will do with the same flags: the stores, the question files and the model
     Check(serve::Args),

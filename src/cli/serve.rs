@@ -13,8 +13,10 @@ use signal_hook::iterator::Signals;
 use super::{budget, questions, stores};
 use crate::accounts::{Accounts, MOST_TOKENS};
 use crate::api::{AdminKey, Api, App, Site};
+use crate::bank::LiveBank;
 use crate::cache::Cache;
 use crate::graders::Grader;
+use crate::group::Group;
 use crate::http::{self, Handler, Server};
 use crate::jobs::{Jobs, Parts, Runner};
 use crate::practice::{KINDS, Practice};
@@ -65,7 +67,7 @@ pub struct Args {
 impl Args {
     pub fn practice(&self) -> anyhow::Result<Practice> {
         Ok(Practice {
-            bank: self.questions.bank(&self.stores)?.into(),
+            bank: LiveBank::new(self.questions.bank(&self.stores)?).into(),
             grader: Grader::choose(&self.llm, &self.weights)?,
         })
     }
@@ -99,6 +101,10 @@ pub fn run_with(
 
     let (pools, cache) = (Pools::open(&open.database, args.db_pool)?, Cache::new(&open.stores.redis_url, &KINDS)?);
     log::info!("viva {} uses {}, {cache} and {}", env!("CARGO_PKG_VERSION"), open.database, practice.grader);
+    args.questions.unread(&args.stores)?.iter().for_each(|file| log::warn!("{file}"));
+    // Before any job is taken over, which may need an imported topic and must heed the budget.
+    let group = Arc::new(Group::open(pools.requests.clone(), open.database.clone(), practice.bank.clone())?);
+    group.keep_in_step(practice.tab())?;
     let holder = args.holder(&practice.grader);
     let (pool, runner) = (args.llm.pool(), runner(practice.clone()));
     let jobs = Jobs::start(Parts { kinds: &KINDS, holder, pools: pools.clone(), cache, pool, runner })?;
@@ -106,7 +112,8 @@ pub fn run_with(
         accounts: Accounts::new(pools.requests.clone(), args.daily_tokens),
         pools,
         jobs: jobs.clone(),
-        practice,
+        practice: practice.clone(),
+        group: group.clone(),
         quota: holder.quota,
         admin_key,
         site: Site::new(args.stores.public_url.clone(), address),
@@ -128,6 +135,8 @@ pub fn run_with(
         server.stop(REPLY_GRACE);
         // An answer that was being stored as the drain began.
         jobs.drain(|| false);
+        // A failure is logged.
+        let _ = group.keep_in_step(practice.tab());
         done.send(())
     })?;
     let is_drained = crossbeam_channel::select! {

@@ -6,6 +6,7 @@ mod docx;
 mod kind;
 mod pdf;
 mod reader;
+pub mod sheet;
 
 use kind::Kind;
 pub use reader::{READER_COMMAND, print_text};

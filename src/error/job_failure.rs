@@ -33,6 +33,7 @@ define_failures! {
     ModelCutOff = "model_cut_off",
     ModelUnreadable = "model_unreadable",
     TooLongForModel = "too_long_for_model",
+    BudgetSpent = "budget_spent",
     NoKeyPoints = "no_key_points",
     ServerFault = "server_fault",
     ServerKeptStopping = "server_kept_stopping",

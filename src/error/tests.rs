@@ -40,6 +40,7 @@ fn each_language_names_every_format_and_the_same_fields() {
 #[test]
 fn every_error_can_be_said_and_rebuilt_from_its_parts() {
     let example = |name| match name {
+        "row" | "first" => json!(2),
         "format" => json!("pdf"),
         "language" => json!("ko"),
         "length" | "limit" | "least" | "most" | "mib" | "kib" | "seconds" => json!(7),

@@ -18,7 +18,7 @@ pub fn invite_ticks(case: &Case, bank: &Bank) -> Result<Verdict, JobFailure> {
 /// `made` counts the points of turn `n` from 1.
 pub fn regrade(interview: Interview, n: i32, made: &[usize]) -> Result<Regrade> {
     interview.require_no_pending_job()?;
-    interview.require_feedback()?;
+    interview.require_open_grades()?;
     let mut turn = interview.turn(n).ok_or(Error::NoSuchTurn)?.clone();
     let (mut notes, language) = (turn.notes, turn.answer.as_deref().and_then(Language::of));
     let asked = notes.points.len();

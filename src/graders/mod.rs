@@ -33,7 +33,7 @@ impl Grader {
     /// Offline, it is the local model if its weights have been fetched.
     pub fn choose(llm: &llm::Settings, weights: &weights::Settings) -> anyhow::Result<Self> {
         if let Some(client) = llm.client()? {
-            return Ok(Self::Model(Arc::new(ModelGrader::new(client))));
+            return Ok(Self::Model(Arc::new(ModelGrader::new(client, llm.llm_prompt_chars))));
         }
         let folder = weights.find(&GRADER).filter(|_| cfg!(feature = "local-models"));
         folder.map_or(Ok(Self::Terms), |folder| Ok(Self::Local(Arc::new(Local::open(&folder)?))))

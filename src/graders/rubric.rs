@@ -23,7 +23,7 @@ pub struct Rubric<'a> {
 
 impl<'a> Rubric<'a> {
     pub fn of(case: &Case, bank: &'a Bank) -> Result<Self, JobFailure> {
-        let source = case.source(bank).ok_or(JobFailure::NoKeyPoints)?;
+        let source = case.source(bank).filter(|source| !source.needs_model()).ok_or(JobFailure::NoKeyPoints)?;
         Ok(Self::new(source, Language::of(&case.answer).unwrap_or(case.setup.language)))
     }
 

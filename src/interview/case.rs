@@ -10,6 +10,7 @@ use crate::error::JobFailure;
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Case {
+    pub member: Uuid,
     pub interview: Uuid,
     pub setup: Setup,
     pub n: i32,
@@ -71,6 +72,7 @@ impl Case {
     pub fn first(plan: Plan, answer: &str) -> Self {
         let Plan { id, setup, first_question: NewQuestion { text: question, id: question_id, topic, .. } } = plan;
         Self {
+            member: Uuid::nil(),
             interview: id,
             is_held: setup.exam,
             setup,

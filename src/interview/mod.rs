@@ -2,6 +2,7 @@
 
 mod aside;
 mod case;
+mod import;
 mod plan;
 mod record;
 pub mod report;
@@ -14,10 +15,11 @@ mod verdict;
 
 pub use aside::{Aside, AsideCase, Exchange, GivenGrade};
 pub use case::{Case, Next, OtherTurn};
+pub use import::Restored;
 pub use plan::{Plan, Recall};
 pub use record::{AnswerState, Interview, InterviewState, Status, Turn};
 pub use report::{InterviewAverage, Progress, Report, TopicProgress};
-pub use request::NewInterview;
+pub use request::{MOST_IN_ORDER, NewInterview};
 pub use review::{Review, Try};
 pub use setup::{Briefing, Script, Setup};
 pub use steps::{NewTurn, Regrade, Step};

@@ -78,6 +78,7 @@ impl Plan {
             state: InterviewState::Active,
             current: Some(1),
             held: self.setup.exam,
+            imported: false,
             score: 0,
             average: None,
             summary: None,

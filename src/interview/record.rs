@@ -20,6 +20,9 @@ pub struct Interview {
     /// Whether it is an exam that has not finished, and so shows no grade, score or strong answer yet.
     #[serde(default)]
     pub held: bool,
+    /// Whether it came from an export. It can be read and deleted, and no more.
+    #[serde(default)]
+    pub imported: bool,
     /// The sum of the points of every graded turn.
     pub score: i32,
     /// Points for each turn that was judged, from -20 to 20. Word matching judges none.
@@ -47,6 +50,7 @@ pub enum InterviewState {
 pub struct Turn {
     pub n: i32,
     /// The question's number as people count it. A retake has that of the question that it asks again.
+    #[serde(default)]
     pub number: i32,
     pub question: String,
     /// Names a question of the bank within its topic, whatever its wording.

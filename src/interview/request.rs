@@ -21,7 +21,7 @@ const LEAST_SECONDS: i64 = 10;
 const MOST_SECONDS: i64 = 3600;
 const TITLE_CHARS: usize = 50;
 
-/// Give one of `topic`, `topics`, `custom_topic`, `kind` and `review`. `resume` and `job_description` go with any of
+/// Give one of `topic`, `topics`, `custom_topic`, `kind`, `review` and `assignment`. `resume` and `job_description` go with any of
 /// those, or alone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -57,6 +57,9 @@ pub struct NewInterview {
     /// Asks the missed questions that are due or, if none is, the next to be.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub review: bool,
+    /// An open assignment from `/v1/me/group`, which settles the topic and its order.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assignment: Option<Uuid>,
     /// Holds all feedback until the interview is finished.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub exam: bool,
@@ -85,6 +88,13 @@ impl NewInterview {
         if self.kind.is_some_and(|wanted| wanted != setup.kind) {
             return Err(Error::TopicOfOtherKind { topic: setup.topic, kind: setup.kind.to_string() });
         }
+        let lacks_answers = |topic: &Topic| {
+            let mut lacking = topic.questions().map(|source| source.needs_model());
+            if self.in_order { lacking.any(|lacks| lacks) } else { lacking.all(|lacks| lacks) }
+        };
+        if let Some(topic) = topics.iter().find(|topic| !has_model && lacks_answers(topic)) {
+            return Err(Error::TopicNeedsModel { topic: topic.id.clone() });
+        }
         match (&topics[..], self.questions) {
             ([topic], most) if self.in_order => {
                 if most.is_none() && topic.questions().count() > MOST_IN_ORDER {
@@ -102,6 +112,16 @@ impl NewInterview {
         }
         setup.title = title(&setup);
         Ok(Plan::new(id, setup, bank))
+    }
+
+    /// The request for an `assignment`, whose topic is `topic`.
+    pub fn assigned(&self, topic: &str, bank: &Bank) -> Result<Self> {
+        if self.topic.is_some() || self.review || self.questions.is_some() {
+            return Err(Error::NotOneSubject);
+        }
+        // The member's language gives way to a topic that is written in one only.
+        let language = self.language.zip(bank.topic(topic)).map(|(wanted, topic)| topic.edition(wanted).language);
+        Ok(Self { topic: Some(topic.into()), in_order: true, language, ..self.clone() })
     }
 
     pub fn plan_review(&self, id: Uuid, bank: &Bank, has_model: bool, review: Review) -> Result<Plan> {
@@ -136,7 +156,8 @@ impl NewInterview {
             exam: self.exam,
             in_order: self.in_order,
             review: self.review,
-            script: Script::default(),
+            assignment: self.assignment,
+            script: Script { without_model: !has_model, ..Script::default() },
             briefing: Briefing::default(),
         };
         if setup.has_documents() && !has_model { Err(Error::NeedsModel) } else { Ok(setup) }
@@ -172,10 +193,10 @@ impl NewInterview {
     }
 }
 
-/// How many different questions the topic can ask.
+/// How many different questions the topic can ask without a model.
 fn stock(topic: &Topic, language: Language) -> i32 {
     let follow_ups = topic.questions().flat_map(Source::follow_ups).map(|source| source.ask(language).text);
-    (topic.questions().count() + follow_ups.collect::<HashSet<_>>().len()) as i32
+    (topic.questions().filter(|source| !source.needs_model()).count() + follow_ups.collect::<HashSet<_>>().len()) as i32
 }
 
 /// A job description's first line is usually the role, and a résumé's the person.

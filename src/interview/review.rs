@@ -54,7 +54,7 @@ impl Review {
             let asked = Asked { text: &one.question, id: one.question_id.as_deref(), topic: None };
             let source = bank.topic(&one.topic).and_then(|topic| topic.source(one.language, asked, &[]));
             let mark = match source {
-                Some(source) if source.point.is_none() => source.mark(),
+                Some(source) if source.point.is_none() && (has_model || !source.needs_model()) => source.mark(),
                 // A résumé's question means nothing without the résumé.
                 None if has_model && asked.id.is_none() && one.topic != bank::RESUME => {
                     bank::mark(&one.topic, asked.text)

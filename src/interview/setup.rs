@@ -35,6 +35,8 @@ pub struct Setup {
     pub in_order: bool,
     #[serde(default)]
     pub review: bool,
+    /// The assignment that it is a try at.
+    pub assignment: Option<Uuid>,
     #[serde(default, skip_serializing)]
     #[schemars(skip)]
     pub script: Script,
@@ -52,6 +54,9 @@ pub struct Script {
     /// If there are any, these are asked, and nothing between them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub exact: Vec<NewQuestion>,
+    /// Whether to pass over the questions that only a model can grade.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub without_model: bool,
 }
 
 /// What the model is told of the member's earlier interviews.
@@ -122,6 +127,7 @@ impl Setup {
     }
 
     pub(super) fn openings<'a>(&self, bank: &'a Bank, topic: &str, interview: Uuid) -> Vec<Source<'a>> {
-        bank.topic(topic).map(|topic| topic.shuffled(interview.as_u64_pair().1, self.level)).unwrap_or_default()
+        let shuffled = bank.topic(topic).map(|topic| topic.shuffled(interview.as_u64_pair().1, self.level));
+        shuffled.into_iter().flatten().filter(|source| !(self.script.without_model && source.needs_model())).collect()
     }
 }

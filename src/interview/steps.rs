@@ -15,6 +15,8 @@ const MOST_TURNS: usize = 60;
 #[derive(Debug, Default, Serialize)]
 pub struct Step {
     pub skip: Vec<i32>,
+    /// Whether the member chose to skip those, rather than leaving them open.
+    pub passed: bool,
     /// Shown on the skipped turn.
     pub strong_answer: Option<String>,
     pub new_turn: Option<NewTurn>,
@@ -66,9 +68,8 @@ impl Interview {
         if self.current.ok_or(Error::InterviewFinished)? != n {
             return Err(Error::NotCurrentQuestion);
         }
-        let strong_answer =
-            self.source(turn, bank).map(|source| source.question(self.setup.language).strong_answer.clone());
-        let mut step = Step { skip: vec![n], strong_answer, ..Step::default() };
+        let strong_answer = self.source(turn, bank).and_then(|source| source.strong_answer(self.setup.language));
+        let mut step = Step { skip: vec![n], passed: true, strong_answer, ..Step::default() };
         let others: Vec<_> = self.turns.iter().filter(|turn| turn.n != n).map(OtherTurn::from).collect();
         match Next::after(n, turn.retake_of.is_some(), self.setup.questions, &others) {
             Next::Ask(n) => {
@@ -98,7 +99,7 @@ impl Interview {
     /// The new turn becomes the current one. Once it is closed, the interview goes on where it was.
     pub fn retake(&self, n: i32) -> Result<Option<Step>> {
         self.require_no_pending_job()?;
-        self.require_feedback()?;
+        self.require_open_grades()?;
         let turn = self.turn(n).ok_or(Error::NoSuchTurn)?;
         let limit = MOST_TURNS.max(self.setup.questions as usize + 40);
         if !turn.is_closed() {
@@ -138,8 +139,12 @@ impl Interview {
         if states.any(|state| state == AnswerState::Pending) { Err(Error::AnswerInProgress) } else { Ok(()) }
     }
 
-    pub fn require_feedback(&self) -> Result<()> {
-        if self.held { Err(Error::FeedbackHeld) } else { Ok(()) }
+    pub fn require_open_grades(&self) -> Result<()> {
+        match self {
+            Self { held: true, .. } => Err(Error::FeedbackHeld),
+            Self { imported: true, .. } => Err(Error::Imported),
+            _ => Ok(()),
+        }
     }
 
     /// An abandoned retake must not replace the summary that a model wrote.

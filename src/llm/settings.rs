@@ -9,6 +9,7 @@ use super::wire::{Auth, Limits, Protocol, Wire};
 use super::{Client, Variables, aws, transport};
 use crate::flags::{at_least, count_from, filled};
 use crate::pool::Pool;
+use crate::prompt::Budget;
 
 #[derive(Clone, Debug, clap::Args)]
 #[group(id = "model")]
@@ -34,6 +35,9 @@ pub struct Settings {
     /// The model's context window. When set, prompts are cut to fit it
     #[arg(long, env = "VIVA_LLM_CONTEXT", value_parser = count_from(1), value_name = "TOKENS")]
     pub llm_context: Option<usize>,
+    /// The most characters in an interview's prompt. Documents and earlier turns are cut to fit, and never the answer
+    #[arg(long, env = "VIVA_LLM_PROMPT_CHARS", default_value_t = Budget::USUAL_CHARS, value_parser = count_from(Budget::LEAST_CHARS as _), value_name = "N")]
+    pub llm_prompt_chars: usize,
     /// The longest reply, reasoning included [default: 8192, or what the prompt leaves of --llm-context]
     #[arg(long, env = "VIVA_LLM_MAX_TOKENS", value_parser = count_from(1), value_name = "TOKENS")]
     pub llm_max_tokens: Option<usize>,

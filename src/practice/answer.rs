@@ -22,7 +22,7 @@ pub static KIND: LazyLock<Kind> = LazyLock::new(|| {
         task: TASK,
         effect_fields: EFFECT_FIELDS,
         effect: EFFECT,
-        member_effect: ", seen = remember(m.seen, e.next_mark)",
+        member_effect: MEMBER_EFFECT,
         records: RECORDS,
         faults: FAULTS,
         erase: ERASE,
@@ -38,6 +38,7 @@ pub static KIND: LazyLock<Kind> = LazyLock::new(|| {
 const OBJECTION: &str = "
     select case
         when i.id is null then 'no_interview'
+        when i.imported then 'imported'
         when t.state in ('pending', 'completed') then case when t.answer = r.input then 'repeat' else 'answered' end
         when i.current is null then 'finished'
         when i.current <> r.n then 'not_current'
@@ -62,7 +63,7 @@ const TASK: &str = concat!(
 const EFFECT_FIELDS: &str = "
     number integer, state text, rank text, graded_by text, feedback text, strengths text[], gaps text[], strong_answer text,
     points json, mistakes json, doubts json, error text, error_reason text, next_n integer, next_question text,
-    score integer, unjudged integer, is_new boolean, next_id text, next_hint text, next_topic text, next_mark integer,
+    score integer, unjudged integer, good integer, is_new boolean, next_id text, next_hint text, next_topic text, next_mark integer,
     follow_up_of integer, summary text";
 
 const EFFECT: &str = "
@@ -85,6 +86,17 @@ const EFFECT: &str = "
         from ended where is_new
     )";
 
+const MEMBER_EFFECT: &str = ",
+    seen = remember(m.seen, e.next_mark),
+    practised_at = case when e.completed then now() else m.practised_at end,
+    streak = case
+        when not e.completed or utc_day(m.practised_at) = utc_day(now()) then m.streak
+        when utc_day(m.practised_at) = utc_day(now()) - 1 then m.streak + 1
+        else 1
+    end,
+    week_answers = e.completed::integer + case when e.completed and utc_week(m.practised_at) < utc_week(now()) then 0 else m.week_answers end,
+    week_good = e.good + case when e.completed and utc_week(m.practised_at) < utc_week(now()) then 0 else m.week_good end";
+
 const RECORDS: &str = "
     select member, interview as subject, n, version, state, (select to_json(s) from (
         select t.n, t.number, t.state, t.rank, t.graded_by, t.feedback, t.strengths, t.gaps, t.strong_answer, t.points,
@@ -92,27 +104,28 @@ const RECORDS: &str = "
             t.state = 'completed' and (select exam and summary is null from interviews where id = t.interview) as held,
             (select question from turns where interview = t.interview and n = t.next_n) as next_question
     ) s) as status
-    from turns t";
+    from turns t where version > 0";
 
 const FAULTS: &str = "
     select format('answer %s of %s %s', t.n, t.interview, case
         when i.id is null then 'has no interview'
         when t.member <> i.member then 'is not by the interview''s member'
+        when t.version = 0 and t.state is not null and not i.imported then 'has a state but was never taken'
         when t.rank is null then 'is completed but has no grade'
         else 'has a grade but is not completed'
     end)
     from turns t left join interviews i on i.id = t.interview
-    where t.member is distinct from i.member
+    where t.member is distinct from i.member or t.version = 0 and t.state is not null and not i.imported
         or (t.rank is not null) <> (t.state is not distinct from 'completed') and not (i.deleted and t.rank is null)";
 
 const ERASE: &str = "
     with removed as (
-        delete from turns where interview = $1 and state is distinct from 'completed' and n is distinct from $2
+        delete from turns where interview = $1 and (state is distinct from 'completed' or version = 0) and n is distinct from $2
         returning n
     ), erased as (
         update turns set state = 'completed', question = null, question_id = null, topic = null, hint = null, answer = null, feedback = null,
             strengths = null, gaps = null, strong_answer = null, points = default, mistakes = default, doubts = default
-        where interview = $1 and (state = 'completed' or n = $2) returning n
+        where interview = $1 and (state = 'completed' and version > 0 or n = $2) returning n
     )
     select to_json(n) from (table removed union all table erased) numbers";
 
@@ -121,6 +134,8 @@ const ERASE: &str = "
 struct Effect {
     score: i32,
     unjudged: u8,
+    /// Whether it counts in the ranking. A retake comes after the strong answer, so it does not.
+    good: u8,
     is_new: bool,
     next_id: Option<String>,
     next_hint: Option<String>,
@@ -137,7 +152,7 @@ pub fn key(member: Uuid, interview: Uuid, n: i32) -> JobKey {
 pub(super) fn grade(practice: &Practice, task: &RawValue, narrator: Option<&Narrator>) -> Ending {
     let case = case(task);
     let narrator = narrator.filter(|_| !case.is_held);
-    let grade = practice.grader.grade_before(narrator.map(|narrator| narrator as _), &case, &practice.bank);
+    let grade = practice.grader.grade_before(narrator.map(|narrator| narrator as _), &case, &practice.bank.get());
     narrator.zip(grade.as_ref().ok()).into_iter().for_each(|(narrator, verdict)| narrator.conclude(&verdict.feedback));
     ending(&case, grade)
 }
@@ -153,7 +168,9 @@ pub fn ending(case: &Case, grade: Result<Verdict, JobFailure>) -> Ending {
         (asked.is_some(), asked.unwrap_or_default());
     let (score, unjudged) =
         (status.rank.map_or(0, |rank| rank.points()), (status.graded_by == Some(GradedBy::Terms)).into());
-    let effect = Effect { score, unjudged, is_new, next_id, next_hint, next_topic, next_mark, follow_up_of, summary };
+    let good = (score > 0 && !case.is_retake).into();
+    let effect =
+        Effect { score, unjudged, good, is_new, next_id, next_hint, next_topic, next_mark, follow_up_of, summary };
     let (status_json, rest) = (to_json(&status), to_json(&effect));
     let effect = format!("{},{}", &status_json[..status_json.len() - 1], &rest[1..]);
     Ending {

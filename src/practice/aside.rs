@@ -67,7 +67,7 @@ macro_rules! kind {
                 records: concat!(
                     "select member, interview as subject, n, version, state,
                         (select to_json(s) from (select n, turn, state, text, reply, error, error_reason) s) as status
-                    from asides where kind = '", $name, "'"
+                    from asides where version > 0 and kind = '", $name, "'"
                 ),
                 faults: concat!(
                     "select format('", $name, " %s of %s is not in an interview of its member', a.n, a.interview)
@@ -76,11 +76,11 @@ macro_rules! kind {
                 ),
                 erase: concat!(
                     "with removed as (
-                        delete from asides where interview = $1 and kind = '", $name, "' and state <> 'completed'
+                        delete from asides where interview = $1 and kind = '", $name, "' and (state <> 'completed' or version = 0)
                             and n is distinct from $2 returning n
                     ), erased as (
                         update asides set state = 'completed', text = null, reply = null
-                        where interview = $1 and kind = '", $name, "' and (state = 'completed' or n = $2) returning n
+                        where interview = $1 and kind = '", $name, "' and (state = 'completed' and version > 0 or n = $2) returning n
                     )
                     select to_json(n) from (table removed union all table erased) numbers"
                 ),
@@ -97,7 +97,8 @@ macro_rules! kind {
 pub static REMARK: LazyLock<Kind> = kind!(
     "remark",
     "select split_part(j.input, ' ', 1)::integer as turn, substr(j.input, strpos(j.input, ' ') + 1) as text",
-    "when a.state in ('pending', 'completed')
+    "when i.imported then 'imported'
+     when a.state in ('pending', 'completed')
          then case when (a.turn, a.text) = (about.turn, about.text) then 'repeat' else 'remarked' end
      when t.n is null then 'no_turn'
      when i.exam and i.summary is null and t.n <> i.current then 'held'",
@@ -126,14 +127,16 @@ pub fn remark_input(turn: i32, text: &str) -> String {
 
 pub(super) fn reply(practice: &Practice, task: &RawValue, narrator: Option<&Narrator>) -> Ending {
     work(practice, task, |model, case| {
-        let reply = model.reply(case, &practice.bank, narrator.map(|narrator| narrator as _))?;
+        let reply = model.reply(case, &practice.bank.get(), narrator.map(|narrator| narrator as _))?;
         narrator.into_iter().for_each(|narrator| narrator.conclude(&reply));
         Ok((reply, None))
     })
 }
 
 pub(super) fn write(practice: &Practice, task: &RawValue, _: Option<&Narrator>) -> Ending {
-    work(practice, task, |model, case| model.write(case, &practice.bank).map(|question| (question.text, question.hint)))
+    work(practice, task, |model, case| {
+        model.write(case, &practice.bank.get()).map(|question| (question.text, question.hint))
+    })
 }
 
 /// A reply, and a hint if that is a question.

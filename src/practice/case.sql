@@ -1,6 +1,6 @@
 -- The case of the turn `t`, whose answer is `given.answer`.
 (select c from (
-    select t.interview, t.n, t.number, t.question, t.question_id, t.topic, given.answer,
+    select t.member, t.interview, t.n, t.number, t.question, t.question_id, t.topic, given.answer,
         t.retake_of is not null as is_retake, i.exam and i.summary is null as is_held,
         (select s from (
             select i.topic, i.topic_name, i.kind, i.questions, i.level, i.language, i.resume, i.job_description, i.script,

@@ -11,9 +11,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::bank::Bank;
+use crate::bank::LiveBank;
 use crate::error::Error;
 use crate::graders::Grader;
+use crate::graders::model::Tab;
 use crate::jobs::{Narrator, Runner, Running};
 use crate::store::{Ending, Kind, Kinds};
 
@@ -32,7 +33,7 @@ pub static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
 /// What the work is done with.
 #[derive(Clone)]
 pub struct Practice {
-    pub bank: Arc<Bank>,
+    pub bank: Arc<LiveBank>,
     pub grader: Grader,
 }
 
@@ -40,6 +41,10 @@ impl Practice {
     /// Without a hosted model, only the bank's topics can be practised.
     pub fn has_model(&self) -> bool {
         self.grader.model().is_some()
+    }
+
+    pub fn tab(&self) -> Option<&Tab> {
+        self.grader.model().map(|model| &model.tab)
     }
 }
 
@@ -68,6 +73,7 @@ fn refusal(objection: &str) -> Error {
         "answered" => Error::AlreadyAnswered,
         "remarked" => Error::RemarkTaken,
         "finished" => Error::InterviewFinished,
+        "imported" => Error::Imported,
         "held" => Error::FeedbackHeld,
         "not_writable" => Error::NotWritable,
         _ => Error::NotCurrentQuestion,

@@ -6,7 +6,7 @@ use super::{KINDS, answer};
 use crate::cache::Snapshot;
 use crate::error::{Error, Result};
 use crate::graders::member;
-use crate::interview::{Interview, Step};
+use crate::interview::{Interview, Restored, Step};
 use crate::store::{Db, JobKey, Query, Session, interviews, jobs, statuses};
 
 /// Skips, retakes or ends, as `decide` says.
@@ -55,6 +55,19 @@ pub fn delete(db: &Db, member: Uuid, id: Uuid) -> Result<Vec<Snapshot>> {
         }
         session.all(interviews::delete(member, id))?;
         Ok(gone)
+    })
+}
+
+/// Stores all of `interviews` that the member lacks, or none. Gives how many that was.
+pub fn import(db: &Db, member: Uuid, quota: i64, mut interviews: Vec<Interview>) -> Result<usize> {
+    interviews.sort_by_key(|interview| interview.started_at);
+    let restored =
+        interviews.into_iter().map(|interview| Restored::of(interview, member)).collect::<Result<Vec<_>>>()?;
+    db.transaction(|session| {
+        let locked = session.first(interviews::lock_for_change(member))?.ok_or(Error::Internal)?;
+        let sizes = session.all(interviews::import(member, &restored))?;
+        let has_room = sizes.is_empty() || locked.stored + sizes.iter().sum::<i64>() <= quota;
+        if has_room { Ok(sizes.len()) } else { Err(Error::StorageFull { mib: quota >> 20 }) }
     })
 }
 

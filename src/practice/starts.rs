@@ -83,6 +83,9 @@ impl Store {
 
     fn recalling<'a>(&self, requests: impl Iterator<Item = &'a Start> + Clone) -> Result<Vec<Start>> {
         let recalls = self.db.all(interviews::recall(requests.clone(), self.practice.has_model()))?;
-        Ok(requests.zip(recalls).map(|(request, recall)| request.recalling(recall, &self.practice.bank)).collect())
+        Ok(requests
+            .zip(recalls)
+            .map(|(request, recall)| request.recalling(recall, &self.practice.bank.get()))
+            .collect())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -33,6 +34,24 @@ pub struct Tries {
 pub struct LinkHolder {
     pub id: Uuid,
     pub name: String,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct OpenInvitation {
+    /// It is no part of the link.
+    pub id: String,
+    /// How many may still join.
+    pub people: i64,
+    pub tokens: i64,
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub expires_at: Timestamp,
+}
+
+/// Gives a row if this is a session of the owner's. A key may have been handed to a program, so it is not one.
+pub fn owners_session(token: Digest) -> Query<Uuid> {
+    let sql = "select to_json(member) from access_tokens
+               where hash = $1 and expires_at > now() and (select owner from members where id = member)";
+    Query::new(sql).bind(token)
 }
 
 pub fn bearer(token: Digest) -> Query<Bearer> {
@@ -128,11 +147,21 @@ pub fn use_invitation(link: Digest, uses: i32) -> Query<i64> {
     use_link!("member is null returning to_json(tokens)").bind(link).bind(uses)
 }
 
-/// Gives, for each open invitation that it removed, how many people could still have joined.
-pub fn remove_invitations() -> Query<i64> {
+pub fn invitations() -> Query<OpenInvitation> {
     Query::new(
-        "delete from links where member is null and uses_left > 0 and expires_at > now() returning to_json(uses_left)",
+        "select to_json(i) from (
+            select left(encode(hash, 'hex'), 12) as id, uses_left as people, tokens, expires_at from links
+            where member is null and uses_left > 0 and expires_at > now() order by expires_at
+        ) i",
     )
+}
+
+/// Removes the open invitation with this id, or all. Gives a row for each.
+pub fn remove_invitations(id: Option<&str>) -> Query<i64> {
+    let sql = "delete from links where member is null and uses_left > 0 and expires_at > now()
+                   and coalesce(left(encode(hash, 'hex'), 12) = $1, true)
+               returning to_json(uses_left)";
+    Query::new(sql).bind(id.map(|id| id.trim().to_lowercase().replace('\0', "")))
 }
 
 /// Spends a sign-in link, and gives its member.

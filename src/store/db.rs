@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use serde::de::DeserializeOwned;
 
 use super::connection::{Connection, Fault};
-use super::target::FOR_REQUESTS;
+use super::migrate::WHOLE_TABLE_DEADLINE;
+use super::target::{FOR_REQUESTS, FOR_WHOLE_TABLES};
 use super::{Query, Target, failure};
 use crate::error::{Error, Result};
 
@@ -157,6 +158,16 @@ impl Db {
             }
         }
     }
+}
+
+/// Runs a statement that may outlast a request's deadline, on a connection of its own.
+pub fn whole_tables<T: DeserializeOwned>(target: &Target, query: Query<T>) -> Result<Vec<T>> {
+    let unreachable = |error| {
+        log::warn!("Postgres: {error:#}");
+        Error::DatabaseDown
+    };
+    let mut connection = target.connect(FOR_WHOLE_TABLES).map_err(unreachable)?;
+    connection.within(WHOLE_TABLE_DEADLINE, |connection| Session(connection).all(query))
 }
 
 /// A connection, while it is in use.

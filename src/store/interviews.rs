@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::{Page, Query};
 use crate::bank::Bank;
 use crate::error::Error;
-use crate::interview::{Briefing, Interview, Plan, Progress, Recall, Regrade, Script, Setup, Step, Try};
+use crate::interview::{Briefing, Interview, Plan, Progress, Recall, Regrade, Restored, Script, Setup, Step, Try};
 
 /// A page ends with the interview that takes its JSON past this. A hundred usual ones fit.
 const PAGE_BYTES: i64 = 1 << 20;
@@ -55,7 +55,11 @@ pub struct Started {
 impl Started {
     /// Why it did not start, given that no equal request had started one.
     pub fn refusal(&self, quota: i64) -> Error {
-        if self.has_room == Some(true) { Error::IdempotencyKeyReused } else { Error::StorageFull { mib: quota >> 20 } }
+        match self.has_room {
+            Some(true) => Error::IdempotencyKeyReused,
+            Some(false) => Error::StorageFull { mib: quota >> 20 },
+            None => Error::WrongKey,
+        }
     }
 }
 
@@ -202,6 +206,17 @@ pub fn hint(interview: Uuid, n: i32) -> Query<String> {
 
 pub fn progress(member: Uuid) -> Query<Progress> {
     Query::new(include_str!("sql/progress.sql")).bind(member)
+}
+
+/// Oldest first.
+pub fn import(member: Uuid, interviews: &[Restored]) -> Query<i64> {
+    Query::new(include_str!("sql/import_interviews.sql")).bind(member).bind_json(&interviews)
+}
+
+/// Some of the member's.
+pub fn ids(member: Uuid) -> Query<Uuid> {
+    Query::new("select to_json(id) from interviews where member = $1 and not deleted order by position desc limit 100")
+        .bind(member)
 }
 
 pub fn tries(member: Uuid) -> Query<Try> {

@@ -64,7 +64,7 @@ pub fn create(member: &NewMember) -> Query<Uuid> {
 }
 
 pub fn find(ids: Vec<Uuid>) -> Query<Member> {
-    members!("where id = any($1)").bind(ids)
+    members!("where id = any($1) and not removed").bind(ids)
 }
 
 pub fn owner() -> Query<Member> {
@@ -74,7 +74,7 @@ pub fn owner() -> Query<Member> {
 /// The members who joined after `previous`, in that order.
 pub fn list(previous: Option<Uuid>, limit: i64) -> Query<Member> {
     members!(
-        "where (created_at, id) > (
+        "where not removed and (created_at, id) > (
             coalesce((select created_at from members where id = $1), '-infinity'), coalesce($1, gen_random_uuid())
          )
          order by created_at, id limit $2"
@@ -85,7 +85,7 @@ pub fn list(previous: Option<Uuid>, limit: i64) -> Query<Member> {
 
 /// Locks the member's row for the rest of the transaction, and gives the balance.
 pub fn lock(member: Uuid) -> Query<i64> {
-    Query::new("select to_json(tokens) from members where id = $1 for no key update").bind(member)
+    Query::new("select to_json(tokens) from members where id = $1 and not removed for no key update").bind(member)
 }
 
 /// How many tokens were granted under `reference`.
@@ -114,6 +114,22 @@ pub fn give_allowance(member: Uuid, allowance: i64) -> Query<()> {
         )
         update members m set tokens = tokens + delta, allowance_day = current_date from due where m.id = due.id";
     Query::new(sql).bind(member).bind(allowance)
+}
+
+/// Takes away the member's name and every way in. The row and its ledger stay, for the audit.
+pub fn remove(member: Uuid) -> Query<()> {
+    let sql = "update members set removed = true, name = '', login = null, password_hash = null, in_ranking = false,
+                   seen = default, practised_at = null
+               where id = $1";
+    Query::new(sql).bind(member)
+}
+
+/// Those who were removed, and still have an interview.
+pub fn half_removed() -> Query<Uuid> {
+    Query::new(
+        "select to_json(id) from members m
+         where removed and (select true from interviews where member = m.id and not deleted limit 1)",
+    )
 }
 
 pub fn ledger(member: Uuid, page: Page) -> Query<LedgerEntry> {

@@ -4,8 +4,10 @@
 
 pub mod accounts;
 pub mod audit;
+pub mod bill;
 mod connection;
 mod db;
+pub mod group;
 pub mod interviews;
 pub mod jobs;
 mod kind;
@@ -14,10 +16,11 @@ pub mod migrate;
 mod query;
 pub mod statuses;
 pub mod target;
+pub mod topics;
 mod url;
 
 pub use connection::Connection;
-pub use db::{Db, DbStats, Pools, Session};
+pub use db::{Db, DbStats, Pools, Session, whole_tables};
 pub use kind::{Definition, Ending, JobKey, Kind, Kinds};
 pub use query::{Page, Query, failure};
 pub use target::Target;

@@ -11,6 +11,7 @@ use super::{Client, Input, Screen, Wish, views};
 use crate::api::bodies::{Document, Interviews, Topics};
 use crate::document;
 use crate::interview::{GradedBy, Interview, NewInterview, Progress, Review};
+use crate::store::group::Standing;
 
 const MOST_UNFINISHED: usize = 3;
 
@@ -82,6 +83,12 @@ fn choices(wish: &Wish, topics: &Topics, client: &Client, screen: Screen) -> any
     let latest: Interviews = client.call(&format!("GET /v1/interviews?state=active&limit={MOST_UNFINISHED}"))?;
     let progress: Progress = client.call(&format!("GET /v1/me/progress?language={}", screen.language))?;
     let Review { due, .. } = client.call("GET /v1/me/review")?;
+    let Standing { assignments, .. } = client.call("GET /v1/me/group")?;
+    let assigned = assignments.into_iter().filter(|own| !own.finished && own.interview.is_none()).map(|own| {
+        let due = own.assignment.due_at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%F %R").to_string();
+        let request = NewInterview { assignment: Some(own.assignment.id), questions: None, ..wish.basis() };
+        ((screen.words().assigned)(&own.assignment.name, &due), Choice::start(request))
+    });
     let review = (due > 0).then(|| ((screen.words().review_due)(due), Choice::start(wish.review())));
     let unfinished = latest.interviews.into_iter().filter_map(|interview| {
         let (name, place) =
@@ -98,7 +105,7 @@ fn choices(wish: &Wish, topics: &Topics, client: &Client, screen: Screen) -> any
         .topics
         .iter()
         .filter_map(|topic| Some((topic.name.clone(), Choice::start(wish.about(&topic.id, topics)?))));
-    Ok(unfinished.chain(review).chain(weakest).chain(bank).collect())
+    Ok(unfinished.chain(assigned).chain(review).chain(weakest).chain(bank).collect())
 }
 
 fn text_of(path: &Path, client: &Client) -> anyhow::Result<String> {

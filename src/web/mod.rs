@@ -26,6 +26,8 @@ const FILES: &[(&str, &[u8])] = files! {
     "/views/history.js" "/views/home.js" "/views/interview.js" "/views/link.js" "/views/parts.js"
     "/views/findings.js" "/views/progress.js" "/views/report.js" "/views/setup.js" "/views/turn.js"
     "/views/documents.js" "/views/options.js" "/views/talk.js" "/views/timer.js"
+    "/views/own-data.js" "/views/standing.js" "/group/index.js" "/group/assignments.js" "/group/bill.js"
+    "/group/members.js" "/group/misses.js" "/group/parts.js" "/group/topics.js"
 };
 
 /// A module rather than JSON, so that the page has it before any request can fail.

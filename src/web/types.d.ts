@@ -66,6 +66,7 @@ interface Interview {
   answer_seconds: number | null;
   exam: boolean;
   held: boolean;
+  imported: boolean;
   in_order: boolean;
   review: boolean;
   remarks: Aside[];
@@ -139,6 +140,81 @@ interface Progress {
   topics: { topic_name: string; interviews: number; recent_interviews: number; recent_graded: number; average: number }[];
   practise_next: object | null;
   weakest: string | null;
+}
+
+interface Assignment {
+  id: string;
+  name: string;
+  questions: number;
+  due_at: string;
+  closed: boolean;
+}
+
+interface Standing {
+  assignments: (Assignment & { finished: boolean; interview: string | null })[];
+  streak: number;
+  in_ranking: boolean;
+  ranking: { name: string; good_answers: number; is_you: boolean }[];
+}
+
+interface ImportedTopic {
+  id: string;
+  name: string;
+  questions: number;
+  need_model: number;
+}
+
+interface Preview extends ImportedTopic {
+  replaces: boolean;
+  rows: { question: string; answer: string | null }[];
+}
+
+interface Activity {
+  id: string;
+  name: string;
+  owner: boolean;
+  tokens: number;
+  practised_at: string | null;
+  week_answers: number;
+  finished: string[];
+}
+
+interface Missed {
+  topic_name: string;
+  question?: string;
+  tried: number;
+  missed: number;
+}
+
+interface Overview {
+  members: Activity[];
+  assignments: Assignment[];
+  misses: { week: string | null; name: string; topics: Missed[]; questions: Missed[] }[];
+  topics: ImportedTopic[];
+}
+
+interface Invitations {
+  invitations: { id: string; people: number; tokens: number; expires_at: string }[];
+}
+
+interface Spent {
+  calls: number;
+  input_tokens: number;
+  output_tokens: number;
+}
+
+interface BillLine extends Spent {
+  name: string;
+  cost: number | null;
+}
+
+interface Bill {
+  terms: Record<string, number | null>;
+  total: Spent;
+  cost: number | null;
+  is_spent: boolean;
+  days: BillLine[];
+  members: BillLine[];
 }
 
 interface Ledger {

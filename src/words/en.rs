@@ -114,6 +114,7 @@ const TERMINAL: Terminal = Terminal {
     not_listed: "That is not on the list.",
     resume_interview: "Resume",
     weakest_topic: "Your weakest topic",
+    assigned: |name, due| format!("Assignment: {name}, due {due}. The leader sees who finishes, and no grade"),
     review_due: |count| format!("Review what you missed: {count} due"),
 
     how_to_answer: |tokens| {

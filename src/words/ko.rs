@@ -114,6 +114,7 @@ const TERMINAL: Terminal = Terminal {
     not_listed: "목록에 없는 항목입니다.",
     resume_interview: "이어서 하기",
     weakest_topic: "가장 약한 주제",
+    assigned: |name, due| format!("과제: {name} ({due} 마감). 리더는 완료 여부만 보고 등급은 보지 못합니다"),
     review_due: |count| format!("틀린 질문 복습: {count}개"),
 
     how_to_answer: |tokens| {

@@ -97,6 +97,7 @@ pub struct Terminal {
     pub not_listed: &'static str,
     pub resume_interview: &'static str,
     pub weakest_topic: &'static str,
+    pub assigned: fn(name: &str, due: &str) -> String,
     pub review_due: fn(count: usize) -> String,
 
     pub how_to_answer: fn(tokens: i64) -> String,

@@ -10,7 +10,7 @@ use viva::graders::model::ModelGrader;
 use viva::interview::{Case, NewInterview, Verdict};
 use viva::llm::wire::Wire;
 use viva::llm::{Client, Failure, Reply, Settings};
-use viva::prompt::{Prompt, Schema};
+use viva::prompt::{Budget, Prompt, Schema};
 
 pub const VERDICT: &str = r#"{"rank":"B","feedback":"좋아요 🙂 \"ok\"","next_question":"Why?"}"#;
 pub const KEY: &str = "sk-private-key";
@@ -59,7 +59,8 @@ pub fn local() -> Wire {
 /// What the grader makes of one reply to `answer`, with no IO. An error is the doubt for which it would ask again.
 pub fn grade(answer: &str, content: &str) -> Result<Verdict, String> {
     static BANK: LazyLock<Bank> = LazyLock::new(|| Bank::load(&[]).unwrap());
-    static GRADER: LazyLock<ModelGrader> = LazyLock::new(|| ModelGrader::new(client("openai", "http://127.0.0.1", "")));
+    static GRADER: LazyLock<ModelGrader> =
+        LazyLock::new(|| ModelGrader::new(client("openai", "http://127.0.0.1", ""), Budget::USUAL_CHARS));
     let interview = NewInterview { topic: Some("databases".into()), questions: Some(2), ..Default::default() };
     let case = Case::first(interview.plan(uuid::Uuid::nil(), &BANK, true).unwrap(), answer);
     let body = json!({"choices": [{"message": {"content": content}, "finish_reason": "stop"}]}).to_string();

@@ -5,6 +5,7 @@ import re
 import threading
 import uuid
 from collections import Counter
+from datetime import datetime, timedelta
 
 import requests
 import schemathesis
@@ -14,6 +15,7 @@ ADMIN = {"Authorization": f"Bearer {os.environ['ADMIN_KEY']}"}
 PASSWORD = "a long enough password"
 ANSWER = {"text": "An index trades slower writes for faster reads."}
 REMARK = {"turn": 1, "text": "Why?"}
+SHEET = "question\nWhat is a commit?\n"
 UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 session = requests.Session()
@@ -48,6 +50,37 @@ def with_asides(member):
     return interview
 
 
+def soon():
+    """Only ten assignments may be open at once."""
+    return (datetime.now().astimezone() + timedelta(seconds=2)).isoformat()
+
+
+def new_topic():
+    name = uuid.uuid4().hex
+    session.post(f"{SERVER}/v1/admin/topics?name={name}.csv", SHEET, headers=ADMIN, timeout=60).raise_for_status()
+    return name
+
+
+def aim_at_the_group(label, case):
+    """Gives whether the operation was one of the leader's that needs something to act on."""
+    if label == "POST /v1/admin/topics":
+        case.query, case.body, case.media_type = {"name": "git.csv"}, SHEET, "text/plain"
+    elif label == "DELETE /v1/admin/topics/{topic}":
+        case.path_parameters["topic"] = new_topic()
+    elif label == "DELETE /v1/admin/members/{id}":
+        case.path_parameters["id"] = new_member()[0]
+    elif label == "DELETE /v1/admin/invitations/{invitation}":
+        send("POST", "/v1/admin/invitations", ADMIN, {})
+        case.path_parameters["invitation"] = send("GET", "/v1/admin/invitations", ADMIN)["invitations"][0]["id"]
+    elif label == "POST /v1/admin/assignments/{id}/close":
+        made = send("GET", "/v1/admin/group", ADMIN)["assignments"]
+        made = made or [send("POST", "/v1/admin/assignments", ADMIN, valid_body("POST /v1/admin/assignments"))]
+        case.path_parameters["id"] = made[0]["id"]
+    else:
+        return False
+    return True
+
+
 def valid_body(label):
     """For the operations whose valid bodies no schema can describe."""
     if label == "POST /v1/interviews":
@@ -56,6 +89,12 @@ def valid_body(label):
         return REMARK
     if label.endswith("/points"):
         return {"made": [1]}
+    if label == "POST /v1/admin/assignments":
+        return {"topic": "databases", "due_at": soon()}
+    if label == "PUT /v1/admin/bill/terms":
+        return {}
+    if label == "POST /v1/me/import":
+        return send("GET", "/v1/me/export", READER[1])
     if label == "PUT /v1/me/password":
         return {"password": PASSWORD}
     if label in ("POST /v1/members", "POST /v1/session", "POST /v1/links/check"):
@@ -87,7 +126,7 @@ def before_call(_context, case, _kwargs):
         return
 
     calls[label] += 1
-    if calls[label] % 4 == 0:
+    if calls[label] % 4 == 0 or aim_at_the_group(label, case):
         return
     if UUID.fullmatch(str(parameters.get("id"))):
         parameters["id"] = member_id if is_admin else READ_INTERVIEW if reads else new_interview(member)
@@ -108,6 +147,9 @@ def before_call(_context, case, _kwargs):
 
 @schemathesis.hook
 def after_call(_context, case, response):
+    if case.operation.label == "PUT /v1/admin/bill/terms":
+        # A budget would fail every later answer.
+        send("PUT", "/v1/admin/bill/terms", ADMIN, {})
     if response.status_code < 300:
         with open("succeeded", "a") as file:
             print(case.operation.label, file=file)

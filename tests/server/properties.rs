@@ -9,7 +9,7 @@ use viva::bank::{Bank, Edition};
 use viva::graders::model::prompt;
 use viva::graders::terms;
 use viva::interview::{AnswerState, Case, Interview, InterviewState, NewInterview, Next, Step, Turn};
-use viva::prompt::estimate_tokens;
+use viva::prompt::{Budget, estimate_tokens};
 
 use crate::question_files::SAMPLE;
 
@@ -22,6 +22,7 @@ fn start(request: NewInterview, seed: u128) -> Interview {
 fn case(interview: &Interview, n: i32, answer: &str) -> Case {
     let turn = interview.turn(n).unwrap();
     Case {
+        member: Uuid::nil(),
         interview: interview.id,
         setup: interview.setup.clone(),
         n,
@@ -134,9 +135,9 @@ proptest! {
             Turn { n, question: "Why?".into(), answer: Some(answer), rank: "C".parse().ok(), ..Turn::default() }
         }));
         let size = |prompt: &viva::prompt::Prompt| estimate_tokens(&prompt.system) + estimate_tokens(&prompt.user);
-        let least = prompt::build(&bare, &BANK, None).unwrap();
+        let least = prompt::build(&bare, &BANK, Budget { chars: Budget::USUAL_CHARS, tokens: None }).unwrap();
 
-        let built = prompt::build(&case(&interview, 1, &text), &BANK, Some(budget));
+        let built = prompt::build(&case(&interview, 1, &text), &BANK, Budget { chars: Budget::USUAL_CHARS, tokens: Some(budget) });
 
         prop_assert_eq!(built.is_some(), size(&least) <= budget);
         if let Some(built) = built {

@@ -34,7 +34,11 @@ fn a_model_takes_one_problem_through_its_stages_and_the_report_grades_each_part(
     let call = &cluster.model.calls()[0];
     let (record, told) = (Model::record(call), call["messages"][0]["content"].as_str().unwrap());
     assert_eq!((&record["requirements"], &record["resume"]), (&requirements, &json!("Ran a queue.")));
-    assert!(told.contains("system-design interviewer") && told.contains("asks for rough figures"), "{told}");
+    assert!(
+        told.contains("system-design interviewer")
+            && record["task"].as_str().unwrap().contains("asks for rough figures"),
+        "{told}"
+    );
 }
 
 #[test]

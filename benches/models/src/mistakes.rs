@@ -83,7 +83,7 @@ impl Blocking {
     fn call(&self, job: Running) {
         let app = self.api.app();
         let case = answer::case(&job.job().task);
-        let grade = || app.practice.grader.grade(&case, &app.practice.bank);
+        let grade = || app.practice.grader.grade(&case, &app.practice.bank.get());
         let verdict = match self.mistake {
             Mistake::OnRequestThread => grade(),
             Mistake::InTransaction => {

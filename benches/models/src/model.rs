@@ -36,9 +36,10 @@ impl Model {
         let model = practice.grader.model().expect("the settings name a model");
         let _turn = self.turns.acquire().await;
         let started = Instant::now();
-        let mut call = model.start(case, &practice.bank)?;
+        let bank = practice.bank.get();
+        let mut call = model.start(case, &bank)?;
         let outcome = self.run(&mut call).await;
-        model.finish(&call, outcome, started)
+        model.finish(case, &call, outcome, started)
     }
 
     async fn run<T>(&self, call: &mut Call<'_, T>) -> Result<T, Failure> {

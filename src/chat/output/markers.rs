@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use maud::html;
 
-use super::table::cell;
 use crate::chat::analysis::Highlight;
 use crate::chat::video::FrameRate;
 use crate::text;
+use crate::text::cell;
 
 const NAME_CHARS: usize = 60;
 /// YouTube ignores every chapter unless there are this many, each this long.

@@ -1,11 +1,10 @@
 //! The highlights as a spreadsheet.
 
 use crate::chat::analysis::Highlight;
-use crate::text;
+use crate::text::{self, cell};
 
 pub fn csv(rows: &[(&str, &Highlight)]) -> anyhow::Result<Vec<u8>> {
-    // Without the byte order mark, Excel garbles Korean.
-    let mut table = csv::Writer::from_writer(Vec::from("\u{feff}"));
+    let mut table = text::sheet();
     let header = "channel,rank,start,end,video_start,video_end,score,messages,laughs,donations,mood,summary,samples,\
         cause,url";
     table.write_record(header.split(','))?;
@@ -29,13 +28,4 @@ pub fn csv(rows: &[(&str, &Highlight)]) -> anyhow::Result<Vec<u8>> {
         ))?;
     }
     Ok(table.into_inner()?)
-}
-
-/// Text that a spreadsheet will not run as a formula, even one that splits rows at semicolons.
-pub fn cell(text: &str) -> String {
-    let guard = |part: &str| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
-    };
-    text::printable(text).trim().split_inclusive(';').map(guard).collect()
 }

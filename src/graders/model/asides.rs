@@ -45,24 +45,25 @@ impl ModelGrader {
     ) -> Result<String, NoVerdict> {
         let mut record = Record::of(case, bank);
         (record.grade, record.remark) = (grade.as_ref(), aside.text.as_deref());
-        let system = prompt::system(case, if grade.is_some() { AFTER_GRADE } else { BEFORE_ANSWER }, "");
+        let system = prompt::system(case, if grade.is_some() { AFTER_GRADE } else { BEFORE_ANSWER });
         let prompt = record.fit(system, &REPLY, self.budget()).ok_or(NoVerdict::TooLong)?;
         let call = self.client.wire().call_for(prompt, |candidates| {
             fields(candidates)?.all("reply").find_map(prose).ok_or("`reply` is missing or blank")
         });
-        self.run(call, "reply", audience)
+        self.run(case, call, "reply", audience)
     }
 
     pub fn write(&self, AsideCase { case, .. }: &AsideCase, bank: &Bank) -> Result<NewQuestion, NoVerdict> {
         let how = format!("{} Write in {}.", case.setup.round().writing, case.setup.language.pick("English", "Korean"));
-        let prompt = Record::of(case, bank).fit(prompt::system(case, WRITING, &how), &QUESTION, self.budget());
+        let prompt =
+            Record::of(case, bank).fit(prompt::system(case, &[WRITING, &how].concat()), &QUESTION, self.budget());
         let call = self.client.wire().call_for(prompt.ok_or(NoVerdict::TooLong)?, |candidates| {
             let fields = fields(candidates)?;
             let text = fields.all("question").find_map(prose).ok_or("`question` is missing or blank")?;
             let written = NewQuestion { text, hint: fields.all("hint").find_map(prose), ..NewQuestion::default() };
             if written.repeats(&case.asked()) { Err("the question has been asked already") } else { Ok(written) }
         });
-        self.run(call, "question", None)
+        self.run(case, call, "question", None)
     }
 }
 

@@ -28,8 +28,7 @@ pub fn read(candidates: Candidates, case: &Case, bank: &Bank) -> Result<Verdict,
     let answer = Quotable::new(&case.answer);
     let mistakes = list("mistakes").unwrap_or_default();
     let mistakes: Vec<_> = mistakes.iter().filter_map(|item| mistake(item, &answer)).take(MOST_NOTES).collect();
-    let strong_answer =
-        text("strong_answer").or_else(|| Some(case.source(bank)?.question(case.setup.language).strong_answer.clone()));
+    let strong_answer = text("strong_answer").or_else(|| case.source(bank)?.strong_answer(case.setup.language));
     let gaps = gaps(&mistakes, points("gaps"));
     let notes = Notes { strengths: points("strengths"), gaps, strong_answer, mistakes, ..Notes::default() };
     let mut verdict = Verdict {

@@ -12,7 +12,7 @@ use super::frames::{self, Fault};
 use super::{LiveReply, Wire, encode};
 use crate::llm::reading::{Candidates, Doubt};
 use crate::llm::{Cause, Failure, Usage};
-use crate::prompt::Prompt;
+use crate::prompt::{Prompt, estimate_tokens};
 
 const RETRIES: u32 = 2;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
@@ -114,7 +114,14 @@ impl<'a, T> Call<'a, T> {
             self.keep_changes();
             return self.complete(completion);
         }
-        self.usage.add(completion.usage);
+        // A provider may bill a stream that broke off, and gives its figures only at the end.
+        let Usage { input_tokens, output_tokens } = completion.usage;
+        let sent = || (estimate_tokens(&self.prompt.system) + estimate_tokens(&self.prompt.user)) as u64;
+        let input_tokens = if input_tokens == 0 && !completion.message.text.is_empty() { sent() } else { input_tokens };
+        self.usage.add(Usage {
+            input_tokens,
+            output_tokens: output_tokens.max(estimate_tokens(&completion.message.text) as u64),
+        });
         let cut =
             || Setback { failure: Failure::new(Cause::Truncated, "the stream broke off"), retry: Retry::Reconnect };
         let error = ErrorResponse::find(200, headers, &[], error.as_slice());

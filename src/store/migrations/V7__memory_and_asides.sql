@@ -21,6 +21,8 @@ alter table turns
     add column topic text,
     -- Whether the model may write a question in this one's place.
     add column writable boolean not null default false,
+    -- Whether its member chose to skip it. One that was open at an early end is only `skipped`.
+    add column passed boolean not null default false,
     add column closed_at timestamptz;
 
 -- The priced jobs that are not answers: a reply to a remark, and a question that the model writes.

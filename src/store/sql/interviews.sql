@@ -2,7 +2,7 @@
 -- An exam's grades are left out until it has finished, unless `is_whole`.
 select to_json(result) from (
     select position, id, topic, topic_name, title, kind, questions, level, language, resume, job_description,
-        answer_seconds, exam, in_order, review, current, held, summary, started_at,
+        answer_seconds, exam, in_order, review, assignment, imported, current, held, summary, started_at,
         case when current is null then 'finished' else 'active' end as state,
         case when is_whole then script else '{}' end as script,
         case when is_hidden then 0 else score end as score,

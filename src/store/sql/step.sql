@@ -1,8 +1,9 @@
 -- Applies the step $3 to interview $2. The caller has locked the row of member $1.
 with step as (
-    select * from json_to_record($3) as s(skip integer[], strong_answer text, new_turn json, current integer, summary text)
+    select * from json_to_record($3)
+        as s(skip integer[], passed boolean, strong_answer text, new_turn json, current integer, summary text)
 ), skipped as (
-    update turns t set skipped = true, strong_answer = s.strong_answer, answer = null, closed_at = now()
+    update turns t set skipped = true, passed = s.passed, strong_answer = s.strong_answer, answer = null, closed_at = now()
     from step s
     where t.interview = $2 and t.n = any(s.skip)
 ), asked as (

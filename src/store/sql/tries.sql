@@ -1,5 +1,4 @@
--- Member $1's first try at each question of their latest 200 technical interviews, oldest first. A question that was
--- left open at an early end is no try, and has no strong answer.
+-- Member $1's first try at each question of their latest 200 technical interviews, oldest first.
 select to_json(result) from (
     select coalesce(t.topic, i.topic) as topic, i.topic_name, i.language, t.question_id, t.rank,
         case when t.question_id is null then t.question else '' end as question,
@@ -10,6 +9,6 @@ select to_json(result) from (
     ) i
     cross join lateral (select * from turns where interview = i.id offset 0) t
     where t.retake_of is null and t.follow_up_of is null
-        and (t.graded_by <> 'terms' or t.skipped and t.strong_answer is not null)
+        and (t.graded_by <> 'terms' or t.passed)
     order by at
 ) result

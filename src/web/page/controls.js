@@ -55,6 +55,19 @@ export class Actions {
     return control;
   }
 
+  /** @param {string} label @param {string} accept @param {(file: File) => Promise<unknown>} action */
+  picker(label, accept, action) {
+    const input = h("input", { type: "file", accept });
+    const control = h("label", "button quiet upload", input, label);
+    input.addEventListener("change", () => {
+      const file = input.files?.[0];
+      // Choosing the same file again is then a change too.
+      input.value = "";
+      if (file) this.run(() => ((control.ariaBusy = "true"), action(file).finally(() => (control.ariaBusy = null))));
+    });
+    return control;
+  }
+
   /** @param {string} label @param {Action} action @param {Child[]} fields */
   form(label, action, ...fields) {
     const submit = h("button", "primary", label);

@@ -4,6 +4,7 @@ import { callOnce, hasStatus } from "./api.js";
 import { ignoreAbort } from "./controls.js";
 import { announce, fill, focus, h, part } from "./dom.js";
 import { OWNER_KEY } from "./drafts.js";
+import { groupView } from "./group/index.js";
 import { Problem } from "./problem.js";
 import { forgetMember, member, refreshMember, setMember } from "./session.js";
 import { accountView } from "./views/account.js";
@@ -54,6 +55,7 @@ async function choose(signal) {
   if (section === "interviews" && id) return interviewView(encodeURIComponent(id), signal);
   if (section === "history") return historyView(signal);
   if (section === "progress") return progressView(signal);
+  if (section === "group" && current.owner) return groupView(signal);
   if (section === "account") return accountView(current, signal);
   return homeView(current, signal);
 }

@@ -59,6 +59,11 @@ export async function signOut({ id, name, has_password }) {
   while (!(await end())) {
     if (!(await confirmed(words.notSignedOut, say(words.notSignedOutDetail, name), words.sendAgain))) return;
   }
+  leave(id);
+}
+
+/** Leaves nothing of a member whose session the server has ended. @param {string} id */
+export function leave(id) {
   drafts.release(id);
   forgetMember();
   history.replaceState(null, "", "/");

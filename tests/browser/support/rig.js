@@ -34,10 +34,10 @@ export class Rig {
   #members = 0;
   #browser = launch();
 
-  constructor({ offline = false, flags = /** @type {string[]} */ ([]) } = {}) {
+  constructor({ offline = false, proxied = false, flags = /** @type {string[]} */ ([]) } = {}) {
     before(async () => {
       this.flags = offline ? flags : [...(await this.model.start()), "--llm-workers", "1", ...flags];
-      await this.server.start(this.flags);
+      await (proxied ? this.server.startBehindNginx(this.flags) : this.server.start(this.flags));
     });
     afterEach(async () => {
       this.model.reset();
@@ -52,7 +52,7 @@ export class Rig {
 
   /** Opens an address in a new browser profile. @param {string} url @param {Options} [options] */
   async open(url, options) {
-    const context = await (await this.#browser).newContext({ locale: "en-GB", baseURL: this.server.url, ...options });
+    const context = await (await this.#browser).newContext({ locale: "en-GB", baseURL: this.server.url, ignoreHTTPSErrors: true, ...options });
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (event) => this.#faults.push(String(event.error().stack)));
     context.on("console", (message) => {

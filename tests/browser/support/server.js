@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
+import { freePort, startNginx } from "./nginx.js";
 
 const VIVA = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/viva");
 
@@ -18,13 +19,16 @@ export class Server {
   #env = { PATH: process.env.PATH, VIVA_DATA_DIR: join(this.dir, "data"), VIVA_MODELS: this.dir, RUST_LOG: "error" };
   /** @type {import("node:child_process").ChildProcess | undefined} */
   #process;
+  /** @type {import("node:child_process").ChildProcess | undefined} */
+  #proxy;
+  #address = "127.0.0.1:0";
 
   /** A restart keeps the address. @param {string[]} flags */
   async start(flags) {
-    const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
-    const args = ["serve", "--welcome", "--listen", listen, "--lease", "3s", "--drain", "0s", ...flags];
+    const args = ["serve", "--welcome", "--listen", this.#address, "--lease", "3s", "--drain", "0s", ...flags];
     const child = (this.#process = spawn(VIVA, args, { env: this.#env, stdio: ["ignore", "pipe", "inherit"] }));
     for await (const line of createInterface(child.stdout)) {
+      if (line.startsWith("listening on")) this.#address = line.split("//")[1];
       if (!line.includes("#sign-in=")) continue;
       this.welcome = line.trim();
       this.url = new URL(this.welcome).origin;
@@ -33,12 +37,20 @@ export class Server {
     throw new Error("the server did not start");
   }
 
+  /** Over HTTPS, with a certificate that nobody trusts. @param {string[]} flags */
+  async startBehindNginx(flags) {
+    const port = await freePort();
+    await this.start([...flags, "--public-url", `https://127.0.0.1:${port}`]);
+    this.#proxy = await startNginx(this.dir, port, this.#address);
+  }
+
   /** @param {NodeJS.Signals} signal */
   async stop(signal = "SIGTERM") {
     if (this.#process?.kill(signal)) await once(this.#process, "exit");
   }
 
   async remove() {
+    if (this.#proxy?.kill()) await once(this.#proxy, "exit");
     await this.stop();
     rmSync(this.dir, { recursive: true });
   }

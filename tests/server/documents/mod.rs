@@ -1,6 +1,6 @@
 //! Résumés as files. Those in `data` hold invented text, and were saved by the programs in their names.
 
-mod docx;
+pub mod docx;
 mod pdf;
 
 use crate::support::{Cluster, Member, Node, Reply};

@@ -106,5 +106,9 @@ async fn start_each(db: Db, jobs: Arc<Jobs>, batch: Vec<batch::Item<Start, Optio
 
 async fn recalling(db: &Db, jobs: &Jobs, requests: Vec<&Start>) -> Result<Vec<Start>> {
     let recalls = db.all(interviews::recall(requests.iter().copied(), true)).await?;
-    Ok(requests.iter().zip(recalls).map(|(request, recall)| request.recalling(recall, &jobs.practice.bank)).collect())
+    Ok(requests
+        .iter()
+        .zip(recalls)
+        .map(|(request, recall)| request.recalling(recall, &jobs.practice.bank.get()))
+        .collect())
 }

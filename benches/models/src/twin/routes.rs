@@ -102,7 +102,7 @@ async fn topics(app: Shared, _: Caller) -> Handled {
     json(
         200,
         &Topics::new(
-            &app.jobs.practice.bank,
+            &app.jobs.practice.bank.get(),
             Some(Default::default()),
             Language::English,
             app.jobs.practice.grader.kind(),
@@ -112,7 +112,7 @@ async fn topics(app: Shared, _: Caller) -> Handled {
 
 async fn start(app: Shared, Caller(member): Caller, headers: HeaderMap, body: Bytes) -> Handled {
     let request: NewInterview = decode::json(&body)?;
-    let plan = request.plan(Uuid::new_v4(), &app.jobs.practice.bank, true)?;
+    let plan = request.plan(Uuid::new_v4(), &app.jobs.practice.bank.get(), true)?;
     let once = decode::idempotency(header(&headers, "Idempotency-Key"), &request)?;
     let (request, quota) = (Start { member, plan: plan.into(), once }, app.jobs.holder.quota);
     if let Some(interview) = app.starts.call(request.clone(), Error::TooManyReads).await? {

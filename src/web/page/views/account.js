@@ -5,6 +5,7 @@ import { Actions, field, passwordInput } from "../controls.js";
 import { fill, focus, h } from "../dom.js";
 import * as session from "../session.js";
 import { date, labels, say, signed, words } from "../words/index.js";
+import { ownDataCard } from "./own-data.js";
 import { balanceNotice } from "./parts.js";
 
 /** @param {Member} member @param {AbortSignal} signal @returns {Promise<View>} */
@@ -28,6 +29,7 @@ export async function accountView(member, signal) {
       rows.length > 0 && h("details", {}, h("summary", {}, words.ledger), h("ul", "entries", ...rows)),
     ),
     passwordCard(member, signal),
+    ownDataCard(member, signal),
   ];
   return { title: words.account, content };
 }

@@ -7,7 +7,7 @@ import { LANGUAGE_NAMES, otherLanguage, say, switchLanguage, words } from "../wo
 
 const who = h("a", { class: "who", href: "#/account", dir: "auto" });
 const balance = h("a", { class: "balance", href: "#/account" });
-const links = Object.entries({ "": words.practise, history: words.history, progress: words.progress, account: words.account });
+const links = Object.entries({ "": words.practise, history: words.history, progress: words.progress, group: words.group, account: words.account });
 const nav = h("nav", {}, ...links.map(([section, label]) => h("a", { href: `#/${section}` }, label)));
 const translate = button(LANGUAGE_NAMES[otherLanguage], switchLanguage, "quiet");
 translate.lang = otherLanguage;
@@ -22,6 +22,7 @@ export function drawHeader() {
   fill(balance, member && say(words.tokens, member.tokens));
   balance.classList.toggle("bad", member?.tokens === 0);
   for (const link of nav.querySelectorAll("a")) {
+    link.hidden = link.hash === "#/group" && !member?.owner;
     link.ariaCurrent = link.hash === (location.hash || "#/") ? "page" : null;
   }
 }

@@ -8,21 +8,24 @@ import { startInterview } from "../session.js";
 import { date, language, say, words } from "../words/index.js";
 import { balanceNotice, interviewRow } from "./parts.js";
 import { setupForm } from "./setup.js";
+import { assignmentsCard } from "./standing.js";
 
 const MOST_UNFINISHED = 3;
 
 /** @param {Member} member @param {AbortSignal} signal @returns {Promise<View>} */
 export async function homeView(member, signal) {
-  /** @type {[Topics, Interviews, Review]} */
-  const [topics, { interviews: unfinished }, review] = await Promise.all([
+  /** @type {[Topics, Interviews, Review, Standing]} */
+  const [topics, { interviews: unfinished }, review, standing] = await Promise.all([
     call(`GET /v1/topics?kind=all&language=${language}`, { signal }),
     call(`GET /v1/interviews?state=active&limit=${MOST_UNFINISHED}`, { signal }),
     call(`GET /v1/me/review?language=${language}`, { signal }),
+    call("GET /v1/me/group", { signal }),
   ]);
   const content = [
     h("h1", {}, words.newInterview),
     balanceNotice(signal),
     !member.has_password && h("p", "notice", words.noPassword, " ", h("a", { href: "#/account" }, words.setPassword)),
+    assignmentsCard(standing, signal),
     unfinished.length > 0 &&
       h("section", "card", h("h2", "eyebrow", words.unfinished), h("ul", "entries", ...unfinished.map(interviewRow))),
     review.questions.length > 0 && reviewCard(review, signal),

@@ -42,8 +42,8 @@ export function badge(rank) {
 }
 
 /** @param {Interview} interview */
-export function details({ level, exam, started_at }) {
-  return [level && words.levels[level], exam && words.exam, date(started_at)].filter(Boolean).join(" · ");
+export function details({ level, exam, imported, started_at }) {
+  return [level && words.levels[level], exam && words.exam, imported && words.imported, date(started_at)].filter(Boolean).join(" · ");
 }
 
 /** @param {Interview} interview @param {number} n */
@@ -77,17 +77,19 @@ export function points(title, items, markup, className) {
 
 /** @param {string} label @param {string} path @param {import("../controls.js").Actions} actions */
 export function exportLinks(label, path, actions) {
-  const link = (/** @type {string} */ format) => {
-    const target = { href: `${path}?format=${format.toLowerCase()}`, download: true };
-    const control = h("a", { class: "button", ...target }, format);
-    control.addEventListener("click", (event) => {
-      event.preventDefault();
-      // A browser would save a refusal as the file, or fail without a reason.
-      actions.run(() => callOnce("GET /v1/me").then(() => h("a", target).click()), control);
-    });
-    return control;
-  };
-  return h("div", { class: "row", role: "group", "aria-label": label }, h("small", {}, label), link("Markdown"), link("JSON"));
+  const links = ["Markdown", "JSON"].map((format) => downloadLink(format, `${path}?format=${format.toLowerCase()}`, actions));
+  return h("div", { class: "row", role: "group", "aria-label": label }, h("small", {}, label), ...links);
+}
+
+/** @param {string} label @param {string} href @param {import("../controls.js").Actions} actions */
+export function downloadLink(label, href, actions) {
+  const control = h("a", { class: "button", href, download: true }, label);
+  control.addEventListener("click", (event) => {
+    event.preventDefault();
+    // A browser would save a refusal as the file, or fail without a reason.
+    actions.run(() => callOnce("GET /v1/me").then(() => h("a", { href, download: true }).click()), control);
+  });
+  return control;
 }
 
 /** Says what to do while the balance is 0. @param {AbortSignal} signal */

@@ -7,11 +7,12 @@ import { startInterview } from "../session.js";
 import { language, say, signed, words } from "../words/index.js";
 import { chart } from "./chart.js";
 import { badge, nearestRank } from "./parts.js";
+import { streakCard } from "./standing.js";
 
 /** @param {AbortSignal} signal @returns {Promise<View>} */
 export async function progressView(signal) {
-  /** @type {Progress} */
-  const progress = await call(`GET /v1/me/progress?language=${language}`, { signal });
+  /** @type {[Progress, Standing]} */
+  const [progress, standing] = await Promise.all([call(`GET /v1/me/progress?language=${language}`, { signal }), call("GET /v1/me/group", { signal })]);
   const cards = progress.history.length
     ? [
         weakestCard(progress, signal),
@@ -19,7 +20,7 @@ export async function progressView(signal) {
         h("section", "card", h("h2", {}, words.byTopic), h("ul", "entries", ...progress.topics.map(topicRow))),
       ]
     : [h("p", "card muted", words.noGrades)];
-  return { title: words.progress, content: [h("h1", {}, words.progress), ...cards] };
+  return { title: words.progress, content: [h("h1", {}, words.progress), ...cards, streakCard(standing, signal)] };
 }
 
 /** @param {Progress} progress @param {AbortSignal} signal */

@@ -12,7 +12,7 @@ export function reportCard({ interview, graded, skipped, to_study, to_retake, pa
   const actions = new Actions();
   const retakes = to_retake.map((n) => {
     const turn = interview.turns[n - 1];
-    return h("li", "entry", badge(letter(turn)), marked(turn.question, markup, "grow"), actions.button(words.retake, () => retake(n)));
+    return h("li", "entry", badge(letter(turn)), marked(turn.question, markup, "grow"), !interview.imported && actions.button(words.retake, () => retake(n)));
   });
   const tally = say(interview.average === null ? words.bareTally : words.tally, graded, skipped, signed(interview.score));
   return h(

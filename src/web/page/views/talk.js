@@ -66,7 +66,7 @@ export function talk(report, turn, signal) {
 
   const unfinished = remarks.findLast((remark) => remark.turn === turn.n && remark.reply === null);
   input.value = (unfinished?.state === "pending" ? null : drafts.read(draft)) ?? unfinished?.text ?? "";
-  [box.hidden, opener.hidden] = [true, !report.model];
+  [box.hidden, opener.hidden] = [true, !report.model || report.interview.imported];
   draw(report);
   if (input.value) open();
   if (unfinished?.state === "failed") fill(notice, ...failure(words.noReply, unfinished));

@@ -28,7 +28,7 @@ export function turnCard(report, turn, { retake, tick }, signal) {
   const { interview, markup } = report;
   const [actions, secret] = [new Actions(), secrecy(interview, turn)];
   const again = actions.button(words.retake, () => retake(turn.n), "quiet");
-  const heading = h("div", "row apart", h("h2", "eyebrow", turnTitle(interview, turn.n)), secret !== "exam" && again);
+  const heading = h("div", "row apart", h("h2", "eyebrow", turnTitle(interview, turn.n)), secret !== "exam" && !interview.imported && again);
   const verdict = (/** @type {string} */ text) => h("div", "verdict", badge(letter(turn)), marked(text, markup));
   const card = h("article", "card stack", h("div", {}, heading, question(report, turn)), actions.alert);
   if (secret === "retake") {
