@@ -34,7 +34,7 @@ impl Plan {
         Self { id, setup, first_question: NewQuestion::default() }.recalling(Recall::default(), bank)
     }
 
-    pub fn recalling(self, Recall { seen, titles, briefing }: Recall, bank: &Bank) -> Self {
+    pub fn recalling(self, Recall { seen, titles, mut briefing }: Recall, bank: &Bank) -> Self {
         let Self { id, mut setup, .. } = self;
         let (length, language) = (setup.questions as usize, setup.language);
         let unseen_first = |topic| {
@@ -61,6 +61,7 @@ impl Plan {
             let numbered = (2..).map(|number| format!("{title} ({number})"));
             [title.clone()].into_iter().chain(numbered).find(|title| !titles.contains(title)).expect("it has no end")
         });
+        briefing.weak_points.dedup();
         setup.briefing = briefing;
         Self { id, first_question: setup.question_after(0, None, bank, id, &[]), setup }
     }

@@ -86,16 +86,23 @@ const EFFECT: &str = "
         from ended where is_new
     )";
 
+/// Each subquery is worked out once for the whole batch.
 const MEMBER_EFFECT: &str = ",
     seen = remember(m.seen, e.next_mark),
     practised_at = case when e.completed then now() else m.practised_at end,
     streak = case
-        when not e.completed or utc_day(m.practised_at) = utc_day(now()) then m.streak
-        when utc_day(m.practised_at) = utc_day(now()) - 1 then m.streak + 1
+        when not e.completed or m.practised_at >= (select date_trunc('day', now(), 'UTC')) then m.streak
+        when m.practised_at >= (select date_trunc('day', now() - interval '24 hours', 'UTC')) then m.streak + 1
         else 1
     end,
-    week_answers = e.completed::integer + case when e.completed and utc_week(m.practised_at) < utc_week(now()) then 0 else m.week_answers end,
-    week_good = e.good + case when e.completed and utc_week(m.practised_at) < utc_week(now()) then 0 else m.week_good end";
+    week_answers = case
+        when e.completed and m.practised_at < (select date_trunc('week', now(), 'UTC')) then 1
+        else m.week_answers + e.completed::integer
+    end,
+    week_good = case
+        when e.completed and m.practised_at < (select date_trunc('week', now(), 'UTC')) then e.good
+        else m.week_good + e.good
+    end";
 
 const RECORDS: &str = "
     select member, interview as subject, n, version, state, (select to_json(s) from (

@@ -4,7 +4,9 @@
         t.retake_of is not null as is_retake, i.exam and i.summary is null as is_held,
         (select s from (
             select i.topic, i.topic_name, i.kind, i.questions, i.level, i.language, i.resume, i.job_description, i.script,
-                i.briefing
+                -- It is for writing a question, so the last turn has no use for it.
+                coalesce((select notes from briefings where interview = i.id and (t.number < i.questions or t.writable)), '{}')
+                    as briefing
         ) s) as setup,
         array(select o from (
             select n, question, question_id, topic,

@@ -168,7 +168,9 @@ pub fn periods() -> Query<Period> {
             (select null as week, id as assignment, name, misses from assignments where due_at <= now() order by due_at desc limit 3)
             union all
             (select day::text, null, day::text, (select misses from weeks where start = day)
-             from generate_series(1, 4) ago, lateral (select utc_week(now()) - 7 * ago as day) d order by ago)
+             from generate_series(1, 4) ago, lateral (select utc_week(now()) - 7 * ago as day) d
+             -- A store that nobody has used stays empty, for a restore.
+             where exists (select from members) order by ago)
         ) p",
     )
 }

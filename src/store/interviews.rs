@@ -109,7 +109,7 @@ impl Start {
             #[serde(flatten)]
             setup: &'a Setup,
             script: &'a Script,
-            briefing: &'a Briefing,
+            briefing: Option<&'a Briefing>,
             question: &'a str,
             question_id: Option<&'a str>,
             question_topic: Option<&'a str>,
@@ -131,7 +131,7 @@ impl Start {
             id: *id,
             setup,
             script,
-            briefing,
+            briefing: (!briefing.recent_questions.is_empty()).then_some(briefing),
             question: &first_question.text,
             question_id: first_question.id.as_deref(),
             question_topic: first_question.topic.as_deref(),

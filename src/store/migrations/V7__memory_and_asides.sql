@@ -12,9 +12,13 @@ alter table interviews
     add column in_order boolean not null default false,
     add column review boolean not null default false,
     -- Which questions to ask.
-    add column script json not null default '{}',
-    -- What the model is told of the member's earlier interviews.
-    add column briefing json not null default '{}';
+    add column script json not null default '{}';
+
+-- What the model is told of the member's earlier interviews. In `interviews`, it would be written again with each grade.
+create table briefings (
+    interview uuid primary key,
+    notes json not null
+);
 
 alter table turns
     -- Null if it is the interview's.

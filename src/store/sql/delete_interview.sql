@@ -6,14 +6,14 @@ with found as (
 ), erased as (
     update interviews
     set deleted = true, current = null, topic = null, topic_name = null, resume = null, job_description = null,
-        title = null, script = default, briefing = default, summary = null, idempotency_key = null, request_hash = null, bytes = 0
+        title = null, script = default, summary = null, idempotency_key = null, request_hash = null, bytes = 0
     where id = $2 and (select was_charged from found)
 ), forgotten as (
-    -- These may quote it.
-    update interviews set briefing = default where id = any(array(
-        select id from interviews where member = $1 and not deleted and position > (select position from found)
-        order by position limit 10
-    ))
+    -- The next ten may quote it.
+    delete from briefings where interview in (
+        select id from interviews where member = $1 and not deleted and position >= (select position from found)
+        order by position limit 11
+    )
 ), removed as (
     delete from interviews where id = $2 and not (select was_charged from found)
 )

@@ -15,16 +15,18 @@ with plan as materialized (
 ), started as (
     insert into interviews (
         id, member, topic, topic_name, title, kind, questions, level, language, resume, job_description,
-        answer_seconds, exam, in_order, review, assignment, script, briefing, current, idempotency_key, request_hash, bytes
+        answer_seconds, exam, in_order, review, assignment, script, current, idempotency_key, request_hash, bytes
     )
     select id, member, topic, topic_name, title, kind, questions, level, language, resume, job_description,
-        answer_seconds, exam, in_order, review, assignment, script, briefing, 1, key, request_hash, bytes
+        answer_seconds, exam, in_order, review, assignment, script, 1, key, request_hash, bytes
     from plan where has_room
     on conflict (member, idempotency_key) where idempotency_key is not null do nothing
     returning id, started_at
 ), counted as (
     update members m set stored = stored + bytes, seen = remember(seen, mark)
     from started join plan p using (id) where m.id = p.member
+), briefed as (
+    insert into briefings select id, briefing from started join plan using (id) where briefing is not null
 ), asked as (
     insert into turns (interview, member, n, number, question, question_id, topic, writable)
     select id, member, 1, 1, question, question_id, question_topic, writable from started join plan p using (id)
