@@ -91,7 +91,10 @@ measure() {
     repeat "viva admin members" clock "$viva" admin members
     repeat "viva admin grant" clock "$viva" admin grant Busy 1
     repeat "viva audit" clock "$viva" audit
+    record "viva admin backup" "$(clock "$viva" admin backup "$work/backup" | median_ms)"
     stop_servers
+    rm -rf "$VIVA_DATA_DIR"
+    record "viva admin restore, with initdb" "$(clock "$viva" admin restore "$work/backup" | median_ms)"
     rm -rf "$VIVA_DATA_DIR"
 }
 

@@ -66,14 +66,22 @@ enum Command {
     },
     /// Print the key for the admin API
     Key,
+    /// Write everything to one file, even while the server runs
+    Backup { file: std::path::PathBuf },
+    /// Load a backup into a store that has no data
+    Restore { file: std::path::PathBuf },
     #[command(flatten)]
     Leading(leading::Command),
 }
 
 pub fn run(Args { command, stores, questions }: Args) -> anyhow::Result<()> {
-    stores.require_data()?;
+    if !matches!(command, Command::Restore { .. }) {
+        stores.require_data()?;
+    }
     let line = match command {
         Command::Key => stores.admin_key()?,
+        Command::Backup { file } => return super::backup::backup(&file, &stores, &questions),
+        Command::Restore { file } => return super::backup::restore(&file, &stores, &questions),
         Command::Members => return with(&stores, |admin| admin.list()),
         Command::Leading(command) => {
             let bank = LiveBank::new(questions.bank(&stores)?).into();

@@ -2,6 +2,7 @@
 
 mod admin;
 mod audit;
+mod backup;
 pub mod budget;
 mod chat;
 mod check;

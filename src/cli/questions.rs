@@ -14,7 +14,7 @@ use crate::text;
 pub struct Settings {
     /// A directory of your own question files [default: questions, in the data directory]
     #[arg(long, env = "VIVA_QUESTIONS", value_name = "DIR", global = true)]
-    questions: Option<PathBuf>,
+    pub questions: Option<PathBuf>,
 }
 
 /// A file among them that is not read.

@@ -15,6 +15,7 @@ mod stores;
 mod supervisor;
 
 pub use self::admin_key::admin_key;
+pub use self::files::private_dir;
 pub use self::postgres::Postgres;
 pub use self::redis::Redis;
 pub use self::server::{Options, Program, Server};

@@ -4,12 +4,14 @@
 
 use std::collections::HashMap;
 use std::future::poll_fn;
+use std::io;
 use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::future::join3;
+use futures_util::{SinkExt, StreamExt};
 use serde::de::DeserializeOwned;
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
@@ -29,7 +31,7 @@ pub enum Fault {
     #[error("the server did not answer within {0:?}, so its connection is dropped")]
     Silent(Duration),
     #[error(transparent)]
-    System(#[from] std::io::Error),
+    System(#[from] io::Error),
 }
 
 impl Fault {
@@ -102,6 +104,26 @@ impl Connection {
             SimpleQueryMessage::Row(row) => row.get(0).map(str::to_owned),
             _ => None,
         }))
+    }
+
+    /// Runs a `copy … to stdout`, and gives `take` each row. The deadline is for each wait, not for the whole.
+    pub fn copy_out(&mut self, sql: &str, mut take: impl FnMut(&[u8]) -> io::Result<()>) -> Result<(), Fault> {
+        let mut batches = pin!(self.socket.wait(self.client.copy_out(sql))??.ready_chunks(256));
+        while let Some(rows) = self.socket.wait(batches.next())? {
+            for row in rows {
+                take(&row?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a `copy … from stdin` with what `give` gives until that is nothing, and counts the rows.
+    pub fn copy_in(&mut self, sql: &str, mut give: impl FnMut() -> io::Result<Vec<u8>>) -> Result<u64, Fault> {
+        let mut sink = pin!(self.socket.wait(self.client.copy_in(sql))??);
+        while let Some(piece) = Some(give()?).filter(|piece| !piece.is_empty()) {
+            self.socket.wait(sink.send(io::Cursor::new(piece)))??;
+        }
+        Ok(self.socket.wait(sink.finish())??)
     }
 
     /// Commits if `work` succeeds, and otherwise rolls back. `lift` makes a fault the kind of error that it gives.

@@ -28,10 +28,9 @@ pub fn run_to(target: &Target, version: i32) -> anyhow::Result<()> {
     target.require_utf8(&mut connection)?;
     let started = Instant::now();
     while !pending(&mut connection, target, version)?.is_empty() {
-        // The lock ends with the transaction, so neither a crash nor a pooler can keep it.
         let outcome = connection.transaction(anyhow::Error::new, |connection| {
-            connection.text(&format!("select pg_advisory_xact_lock({LOCK})"))?;
-            pending(connection, target, version)?.iter().try_for_each(|migration| apply(connection, migration))
+            lock(connection)?;
+            advance(connection, target, version)
         });
         match outcome {
             Err(error) if waited_for_a_lock(&error) => {
@@ -57,19 +56,33 @@ pub fn has_begun(connection: &mut Connection) -> anyhow::Result<bool> {
     connection.value(Query::new(sql))
 }
 
-fn pending(connection: &mut Connection, target: &Target, last: i32) -> anyhow::Result<Vec<Migration>> {
+pub(super) fn all() -> Vec<Migration> {
+    migrations::runner().get_migrations().clone()
+}
+
+/// The lock ends with the transaction, so neither a crash nor a pooler can keep it.
+pub(super) fn lock(connection: &mut Connection) -> Result<(), Fault> {
+    connection.text(&format!("select pg_advisory_xact_lock({LOCK})")).map(drop)
+}
+
+/// For a transaction that holds the [`lock`].
+pub(super) fn advance(connection: &mut Connection, target: &Target, last: i32) -> anyhow::Result<()> {
+    pending(connection, target, last)?.iter().try_for_each(|migration| apply(connection, migration))
+}
+
+pub(super) fn pending(connection: &mut Connection, target: &Target, last: i32) -> anyhow::Result<Vec<Migration>> {
     let mut applied = BTreeMap::<i32, String>::new();
     if has_begun(connection)? {
         let sql = "select coalesce(json_object_agg(version, checksum), '{}') from viva_migrations";
         applied = connection.value(Query::new(sql))?;
     }
     let mut pending = Vec::new();
-    for migration in migrations::runner().get_migrations() {
+    for migration in all() {
         match applied.remove(&migration.version()) {
             Some(sum) => {
                 ensure!(sum == migration.checksum().to_string(), "{target} has another {migration} than viva's")
             }
-            None => pending.extend((migration.version() <= last).then(|| migration.clone())),
+            None => pending.extend((migration.version() <= last).then_some(migration)),
         }
     }
     ensure!(applied.is_empty(), "{target} was upgraded by a newer viva; run that version or a later one");

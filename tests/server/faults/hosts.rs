@@ -33,15 +33,18 @@ fn everything_works_through_pgbouncer_and_nothing_is_left_in_its_sessions() {
             assert_eq!(member.tokens(), 17);
         });
 
-        for command in ["check", "audit"] {
-            let output = through(cluster.command(&[command])).output().unwrap();
+        for args in [&["check"][..], &["audit"], &["admin", "backup", "backup"]] {
+            let output = through(cluster.command(args)).current_dir(&cluster.dir).output().unwrap();
             assert!(output.status.success(), "{output:?}");
         }
         assert!(nodes.iter().all(|node| node.log().contains("through a pooler") && !node.log().contains("ERROR")));
         assert_eq!(cluster.value("select count(*) from pg_locks where locktype = 'advisory'"), 0);
         let mut neighbour = postgres::Client::connect(&pooler.url, postgres::NoTls).unwrap();
-        let changed = "select name from pg_settings where source = 'session' and name <> 'application_name'";
-        assert!(neighbour.query_typed(changed, &[]).unwrap().is_empty());
+        // A transaction's own mode ends with it, though Postgres goes on naming the session as its source.
+        let changed = "select name from pg_settings where source = 'session' and name <> 'application_name'
+                       and (name not like 'transaction%' or setting <> reset_val)";
+        let changed: Vec<String> = neighbour.query_typed(changed, &[]).unwrap().iter().map(|row| row.get(0)).collect();
+        assert!(changed.is_empty(), "{changed:?}");
     }
 }
 
