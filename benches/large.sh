@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Times each request and command on three sizes of data, ten times apart. `scripts/bench large [--quick]` runs it.
+# With `--group`, it takes a million answers by a thousand members.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR source=../scripts/lib/install.sh
 source "$(dirname -- "${BASH_SOURCE[0]}")/../scripts/lib/install.sh"
@@ -9,6 +10,7 @@ source "$root/scripts/lib/servers.sh"
 viva=$1
 sizes=(10000 100000 1000000)
 [[ ${2:-} != --quick ]] || sizes=(2000)
+[[ ${2:-} != --group ]] || sizes=(1000000) members=1000
 need psql chromium
 declare -A figures
 rows=()
@@ -67,7 +69,9 @@ measure() {
     call POST /v1/admin/members --data '{"name":"Busy","tokens":100}' >/dev/null
     member=$(jq -r .id "$work/reply") key=$(jq -r .access_token "$work/reply")
     psql --quiet -h "$(readlink "$VIVA_DATA_DIR/postgres/socket")" -U viva postgres -v ON_ERROR_STOP=1 \
-        -v member="$member" -v interviews=$((answers / 100)) -v members=$((answers * 19 / 100)) -f "$root/benches/large.sql"
+        -v member="$member" -v interviews=$((answers / 100)) -v others=$((answers * 19 / 100)) \
+        -v members="${members:-$((answers * 19 / 100))}" \
+        -v questions="$(sed -n 's/^id = "\(.*\)"/\1/p' "$root/questions/databases.en.toml" | paste -sd ,)" -f "$root/benches/large.sql"
     stop_servers
     start_server "Start"
 
@@ -80,6 +84,7 @@ measure() {
     repeat "List interviews" call GET /v1/interviews
     repeat "Unfinished interviews" call GET '/v1/interviews?state=active&limit=3'
     repeat "Review list" call GET /v1/me/review
+    repeat "Assignments and streak" call GET /v1/me/group
     repeat "Ledger" call GET /v1/me/ledger
     repeat "Progress" call GET /v1/me/progress
     repeat "Delete an interview" new_then_delete
@@ -88,6 +93,10 @@ measure() {
     repeat "Export all as JSON" call GET /v1/me/export
     repeat "Export all as Markdown" call GET '/v1/me/export?format=markdown'
     record "Server's peak memory with exports" "$(peak_memory)"
+    key=$("$viva" admin key)
+    record "The group, counting four weeks and three assignments" "$(call GET /v1/admin/group | median_ms)"
+    repeat "The group" call GET /v1/admin/group
+    repeat "The bill" call GET /v1/admin/bill
     repeat "viva admin members" clock "$viva" admin members
     repeat "viva admin grant" clock "$viva" admin grant Busy 1
     repeat "viva audit" clock "$viva" audit

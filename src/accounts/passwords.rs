@@ -46,6 +46,10 @@ impl Accounts {
         if login == OWNER_NAME && !known.owner {
             return Err(Error::NameTaken);
         }
+        // Or a key that was handed to a program could make itself the group's leader.
+        if known.owner && known.hash.is_none() && self.db.first(accounts::owners_session(token))?.is_none() {
+            return Err(Error::OwnersPasswordNeedsSession);
+        }
         let counter = format!("\n{:x?}", &token[..16]);
         if known.hash.is_some() && !self.try_password(&counter, current.unwrap_or_default(), known.hash.as_deref())? {
             return Err(wrong_current_password());

@@ -219,6 +219,8 @@ pub struct Imported {
     pub imported: usize,
     /// How many the member had already.
     pub present: usize,
+    /// How many were unfinished exams, which are left out: their export has no grades.
+    pub held: usize,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -51,13 +51,14 @@ pub fn all(call: &Call) -> Result<Handled> {
 pub fn import(call: &Call) -> Result<Handled> {
     let member = call.member();
     Handled::on(&call.app.files, move |app, request| {
-        let interviews = match decode::json(&request.body)? {
+        let mut interviews: Vec<Interview> = match decode::json(&request.body)? {
             Upload { interviews: Some(interviews) } => interviews,
             // The export of one interview.
             Upload { interviews: None } => vec![decode::json(&request.body)?],
         };
+        let held = interviews.extract_if(.., |interview| interview.held).count();
         let (given, imported) = (interviews.len(), moves::import(&app.pools.requests, member, app.quota, interviews)?);
-        Ok(Response::json(200, &Imported { imported, present: given - imported }))
+        Ok(Response::json(200, &Imported { imported, present: given - imported, held }))
     })
 }
 

@@ -72,7 +72,8 @@ fn accounts() -> Vec<Route> {
             .takes::<NewPassword>()
             .gives_nothing(),
         Route::new("GET /v1/me", Member, me::show, "The member and their balance").gives::<members::Member>(200),
-        Route::new("DELETE /v1/me", Member, admin::leave, "Delete your account, and erase your texts").gives_nothing(),
+        Route::new("DELETE /v1/me/account", Member, admin::leave, "Delete your account, and erase your texts")
+            .gives_nothing(),
         Route::new("GET /v1/me/ledger", Member, me::ledger, "Every change to the balance")
             .options(PAGED)
             .gives::<Ledger>(200),

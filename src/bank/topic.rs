@@ -58,9 +58,9 @@ impl NewQuestion {
     }
 }
 
-/// With the signs that tell `i++` from `i--`, and C# from C.
+/// Other signs stay, since they tell `a && b` from `a || b`.
 fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|&c| c.is_alphanumeric() || "+#=<>".contains(c)).flat_map(char::to_lowercase)
+    text.chars().filter(|&c| !c.is_whitespace() && !".,?:;'\"`‘’“”。？".contains(c)).flat_map(char::to_lowercase)
 }
 
 /// Members' memories hold these, so it must never change.

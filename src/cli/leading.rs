@@ -95,7 +95,7 @@ pub fn run(command: Command, admin: &Admin, group: &Group) -> anyhow::Result<()>
                 assigned.questions,
                 time(due)
             ));
-            group.imported()?.iter().filter(|topic| topic.id == assigned.topic).for_each(topics::warn_of_model);
+            group.topic(&assigned.topic).iter().for_each(topics::warn_of_model);
         }
         Command::Assignments => {
             let rows = group.assignments()?.into_iter().map(|one| {

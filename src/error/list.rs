@@ -23,6 +23,7 @@ define_errors! {
         TopicDoesNotMix { topic: String } = "topic_does_not_mix",
         TopicNeedsModel { topic: String } = "topic_needs_model",
         BadQuestionFile { cause: String } = "bad_question_file",
+        NameOfAKind { topic: String } = "name_of_a_kind",
         DueInThePast = "due_in_the_past",
         NeedsBothPrices = "needs_both_prices",
         NotAnExport { id: String } = "not_an_export",
@@ -103,6 +104,7 @@ define_errors! {
     }
     403 "forbidden" {
         UnknownHost { url: String } = "unknown_host",
+        OwnersPasswordNeedsSession = "owners_password_needs_session",
         WrongOrigin = "wrong_origin",
         WrongCurrentPassword { field: Field } = "wrong_current_password",
     }

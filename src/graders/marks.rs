@@ -80,13 +80,13 @@ fn notice(graded_by: GradedBy, language: Language) -> &'static str {
     if graded_by == GradedBy::Terms { words.by_terms } else { words.by_local }
 }
 
-/// One follow-up on a missed point, then a new subject.
+/// One follow-up on a missed point, then a new subject. In an exam it would give the miss away.
 fn next_question(case: &Case, bank: &Bank, rubric: &Rubric, points: &[PointMade]) -> NewQuestion {
     let (asked, language) = (case.asked(), case.setup.language);
     let follow_up = (rubric.source.follow_ups())
         .filter(|follow_up| rubric.source.point.is_none() && follow_up.point.is_some_and(|point| !points[point].made))
         .map(|follow_up| follow_up.ask(language))
-        .find(|follow_up| !case.setup.is_exact() && !follow_up.repeats(&asked));
+        .find(|follow_up| !case.setup.is_exact() && !case.is_held && !follow_up.repeats(&asked));
     match follow_up {
         Some(follow_up) => NewQuestion { follow_up_of: Some(case.n), ..follow_up },
         None => case.banks_question(bank),

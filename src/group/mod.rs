@@ -6,6 +6,7 @@ mod misses;
 mod overview;
 mod tables;
 mod topics;
+mod upload;
 
 use std::sync::Arc;
 

@@ -2,12 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::json;
 
 use super::Group;
+use super::upload::question_file;
 use crate::bank::{self, Bank, Source, Topic};
-use crate::choices::{Language, Level};
-use crate::document::sheet;
+use crate::choices::{Language, Level, RoundKind};
 use crate::error::{Error, Result};
 use crate::store::topics::{self, Files};
 use crate::{document, field, text};
@@ -50,6 +49,7 @@ impl Group {
         let fault = |error| Error::BadQuestionFile { cause: text::prefix(&format!("{error:#}"), 600).into() };
         let alone = Bank::of_files(std::slice::from_ref(&file)).map_err(fault)?;
         let (id, new) = alone.topics().next().expect("a file has a topic");
+        self.check_replacement(new)?;
         // A translation joins the edition that it translates. Anything else replaces the whole topic.
         let stored = self.db.all(topics::all())?.into_iter().filter(|stored| stored.id == *id);
         let mut pairs = stored.flat_map(|stored| stored.files).map(|other| vec![other, file.clone()]);
@@ -78,17 +78,36 @@ impl Group {
     /// Interviews on it stay. An offline server can no longer grade their open questions.
     pub fn remove_topic(&self, typed: &str) -> Result<()> {
         let id = bank::id_of(field::line("topic", typed).or(Err(Error::NoSuchTopic))?);
-        if self.assignments()?.iter().any(|assignment| !assignment.closed && assignment.topic == id) {
-            return Err(Error::TopicIsAssigned);
-        }
+        self.require_unassigned(&id)?;
         self.db.first(topics::remove(&id))?.ok_or(Error::NoSuchTopic)?;
         self.read_topics()
     }
 
     pub fn imported(&self) -> Result<Vec<ImportedTopic>> {
         self.read_topics()?;
-        let bank = self.bank.get();
-        Ok(self.db.all(topics::ids())?.iter().filter_map(|id| bank.topic(id)).map(describe).collect())
+        Ok(self.db.all(topics::ids())?.iter().filter_map(|id| self.topic(id)).collect())
+    }
+
+    /// Any topic, imported or not.
+    pub fn topic(&self, id: &str) -> Option<ImportedTopic> {
+        self.bank.get().topic(id).map(describe)
+    }
+
+    /// An assigned topic's answers and hints may be mended, but members must all get the same questions.
+    fn check_replacement(&self, new: &Topic) -> Result<()> {
+        if RoundKind::ALL[1..].iter().any(|kind| kind.as_str() == new.id && *kind != new.kind()) {
+            return Err(Error::NameOfAKind { topic: new.id.clone() });
+        }
+        self.read_topics()?;
+        let shape =
+            |topic: &Topic| Vec::from_iter(topic.questions().map(|source| (source.mark(), source.needs_model())));
+        let is_alike = self.bank.get().topic(&new.id).is_none_or(|old| shape(old) == shape(new));
+        if is_alike { Ok(()) } else { self.require_unassigned(&new.id) }
+    }
+
+    fn require_unassigned(&self, id: &str) -> Result<()> {
+        let is_assigned = self.assignments()?.iter().any(|assignment| !assignment.closed && assignment.topic == id);
+        if is_assigned { Err(Error::TopicIsAssigned) } else { Ok(()) }
     }
 
     pub(super) fn read_topics(&self) -> Result<()> {
@@ -115,31 +134,4 @@ fn describe(topic: &Topic) -> ImportedTopic {
         questions: topic.questions().filter(Source::is_opening).count(),
         need_model: topic.questions().filter(Source::needs_model).count(),
     }
-}
-
-/// The name and the text of the question file that this upload is, or stands for.
-fn question_file(file_name: &str, bytes: &[u8]) -> Result<(String, String)> {
-    let file_name = field::line("name", file_name.rsplit(['/', '\\']).next().unwrap_or_default())?;
-    let (stem, extension) = file_name.rsplit_once('.').unwrap_or((file_name, ""));
-    let stem = field::line("name", stem)?;
-    if extension.eq_ignore_ascii_case("toml") {
-        return Ok((file_name.into(), text::decode(bytes).ok_or(Error::SheetNotUtf8)?.into()));
-    }
-    let rows = sheet::rows(bytes)?;
-    let language = Language::of(&Vec::from_iter(rows.iter().map(|row| &*row.question)).join(" "));
-    let language = language.unwrap_or(Language::English);
-    let questions = rows.into_iter().map(|row| {
-        // From its words, so that it lasts through a new order and other edits.
-        let id = format!("{:08x}", bank::mark("", &row.question));
-        let answer = row.answer.or_else(|| (!row.points.is_empty()).then(|| row.points.join("\n")));
-        let points = Vec::from_iter(row.points.iter().map(|text| json!({"text": text})));
-        let mut question = json!({
-            "id": id, "text": row.question, "strong_answer": answer, "hint": row.hint, "level": row.level, "points": points,
-        });
-        question.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
-        question
-    });
-    let name = stem.strip_suffix(&format!(".{language}")).unwrap_or(stem);
-    let file = json!({"name": name, "language": language, "question": Vec::from_iter(questions)});
-    Ok((format!("{stem}.toml"), toml::to_string(&file).expect("it has no null")))
 }

@@ -92,15 +92,12 @@ impl Plan {
 }
 
 impl Setup {
-    /// Makes the first `most` of `questions` the whole interview, each once.
+    /// Makes the first `most` of `questions` the whole interview. Different topics may share one, which is asked once.
     pub(super) fn follow(&mut self, questions: impl Iterator<Item = NewQuestion>, most: usize) {
         let mut exact: Vec<NewQuestion> = Vec::new();
         for question in questions {
-            // A problem's later stages have the words of every other problem's.
-            let is_stage = !self.round().stages.is_empty();
-            if exact.len() < most
-                && (is_stage || !question.repeats(&Vec::from_iter(exact.iter().map(NewQuestion::asked))))
-            {
+            let is_new = || !question.repeats(&Vec::from_iter(exact.iter().map(NewQuestion::asked)));
+            if exact.len() < most && (self.in_order || is_new()) {
                 exact.push(question);
             }
         }

@@ -106,8 +106,10 @@ impl NewInterview {
             }
             _ if self.in_order => return Err(Error::OrderNeedsOneTopic),
             (_, None) => return Err(Error::BodyWrong { cause: "missing field `questions`".into() }),
-            // Only a model can grade the templates that would follow.
-            ([topic], Some(most)) if !has_model => setup.questions = most.min(stock(topic, setup.language)),
+            // Only a model can grade the templates that would follow, and they suit only a technical round.
+            ([topic], Some(most)) if !has_model || topic.kind() != RoundKind::Technical => {
+                setup.questions = most.min(stock(topic, setup.language))
+            }
             _ => {}
         }
         setup.title = title(&setup);

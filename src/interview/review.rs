@@ -55,10 +55,7 @@ impl Review {
             let source = bank.topic(&one.topic).and_then(|topic| topic.source(one.language, asked, &[]));
             let mark = match source {
                 Some(source) if source.point.is_none() && (has_model || !source.needs_model()) => source.mark(),
-                // A résumé's question means nothing without the résumé.
-                None if has_model && asked.id.is_none() && one.topic != bank::RESUME => {
-                    bank::mark(&one.topic, asked.text)
-                }
+                None if has_model && asked.id.is_none() => bank::mark(&one.topic, asked.text),
                 _ => continue,
             };
             histories.entry(mark).or_insert((source, Vec::new())).1.push(one);

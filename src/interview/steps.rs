@@ -73,8 +73,9 @@ impl Interview {
         let others: Vec<_> = self.turns.iter().filter(|turn| turn.n != n).map(OtherTurn::from).collect();
         match Next::after(n, turn.retake_of.is_some(), self.setup.questions, &others) {
             Next::Ask(n) => {
-                // Skipping a problem's opening skips the problem.
-                let last = self.source(turn, bank).filter(|source| !source.is_opening());
+                // Skipping a problem's opening skips the problem, unless the interview would then run out.
+                let last =
+                    self.source(turn, bank).filter(|source| !source.is_opening() || !self.can_spare(turn, source));
                 let question = self.setup.question_after(turn.number, last, bank, self.id, &self.asked());
                 let writable = self.setup.is_writable(&question);
                 step.new_turn = Some(NewTurn { n, number: turn.number + 1, question, retake_of: None, writable });
@@ -145,6 +146,14 @@ impl Interview {
             Self { imported: true, .. } => Err(Error::Imported),
             _ => Ok(()),
         }
+    }
+
+    fn can_spare(&self, turn: &Turn, problem: &Source) -> bool {
+        let stages = self.setup.round().stages.len();
+        let is_opening =
+            |turn: &&Turn| turn.retake_of.is_none() && turn.question_id.as_ref().is_some_and(|id| !id.contains('/'));
+        let taken = self.turns.iter().filter(is_opening).count() * stages;
+        problem.topic.questions().count().saturating_sub(taken) >= (self.setup.questions - turn.number) as usize
     }
 
     /// An abandoned retake must not replace the summary that a model wrote.

@@ -12,6 +12,7 @@ use crate::error::{Error, JobFailure};
 use crate::interview::{AnswerState, Case, GradedBy, Status, Verdict};
 use crate::jobs::Narrator;
 use crate::store::{Definition, Ending, JobKey, Kind};
+use crate::text;
 
 pub static KIND: LazyLock<Kind> = LazyLock::new(|| {
     Kind::new(Definition {
@@ -31,6 +32,8 @@ pub static KIND: LazyLock<Kind> = LazyLock::new(|| {
         encode: |json, queue_position| {
             serde_json::to_string(&Status { queue_position, ..serde_json::from_str(json)? }.shown())
         },
+        // No text can look like this, since its quotation marks would be escaped.
+        is_provisional: |json| text::prefix(json, 80).contains(r#""held":true"#),
         fail: |task, cause| ending(&case(task), Err(cause)),
     })
 });
@@ -111,7 +114,7 @@ const RECORDS: &str = "
             t.state = 'completed' and (select exam and summary is null from interviews where id = t.interview) as held,
             (select question from turns where interview = t.interview and n = t.next_n) as next_question
     ) s) as status
-    from turns t where version > 0";
+    from turns t where version > 0 or state = 'pending'";
 
 const FAULTS: &str = "
     select format('answer %s of %s %s', t.n, t.interview, case
@@ -141,7 +144,7 @@ const ERASE: &str = "
 struct Effect {
     score: i32,
     unjudged: u8,
-    /// Whether it counts in the ranking. A retake comes after the strong answer, so it does not.
+    /// Whether it counts in the ranking. A retake comes after the strong answer, and an exam's grade would show there.
     good: u8,
     is_new: bool,
     next_id: Option<String>,
@@ -175,7 +178,7 @@ pub fn ending(case: &Case, grade: Result<Verdict, JobFailure>) -> Ending {
         (asked.is_some(), asked.unwrap_or_default());
     let (score, unjudged) =
         (status.rank.map_or(0, |rank| rank.points()), (status.graded_by == Some(GradedBy::Terms)).into());
-    let good = (score > 0 && !case.is_retake).into();
+    let good = (score > 0 && !case.is_retake && !case.is_held).into();
     let effect =
         Effect { score, unjudged, good, is_new, next_id, next_hint, next_topic, next_mark, follow_up_of, summary };
     let (status_json, rest) = (to_json(&status), to_json(&effect));

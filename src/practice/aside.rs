@@ -87,6 +87,7 @@ macro_rules! kind {
                 refusal,
                 missing: Error::NoSuchRequest,
                 encode: |json, queue_position| serde_json::to_string(&Aside { queue_position, ..serde_json::from_str(json)? }),
+                is_provisional: |_| false,
                 fail: |task, cause| ending(read_task::<AsideCase>(task).aside, Err(cause)),
             })
         })

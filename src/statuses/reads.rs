@@ -24,7 +24,7 @@ impl Sources {
         let keys: Vec<_> = reads.iter().map(|read| read.key).collect();
         let mut misses = Vec::new();
         for (read, cached) in reads.into_iter().zip(self.cache.read(&keys)) {
-            match cached {
+            match cached.filter(|snapshot| !(snapshot.key.kind.is_provisional)(&snapshot.json)) {
                 Some(snapshot) => read.answer(Some(snapshot)),
                 None => misses.push(read),
             }

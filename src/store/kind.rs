@@ -40,6 +40,8 @@ pub struct Definition {
     pub missing: Error,
     /// A status as clients get it, with a place in the queue.
     pub encode: fn(&str, Option<u32>) -> serde_json::Result<String>,
+    /// Whether a status can change with no news of it, so that a cached one is not to be trusted.
+    pub is_provisional: fn(&str) -> bool,
     /// How the job with this task ends when it cannot be done, for this cause.
     pub fail: fn(&RawValue, JobFailure) -> Ending,
 }

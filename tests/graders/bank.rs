@@ -60,7 +60,7 @@ fn a_question_needs_only_its_text_and_a_strong_answer() {
 
     let order = bank.topic("git").unwrap().shuffled(1, Some(Level::Junior));
     let order: Vec<_> = order.iter().map(|source| source.ask(Language::English).text).collect();
-    assert_eq!(order, ["What does a merge do?", "What does a rebase do?", "And the ids?"]);
+    assert_eq!(order, ["What does a merge do?", "What does a rebase do?"]);
     assert_eq!(terms::unmade_points(&bank), []);
 }
 
@@ -81,7 +81,7 @@ fn what_is_there_must_be_sound() {
         (vec![("x.toml", &misspelt)], "only the later stages"),
         (vec![("git.en.toml", LEAN), ("git.ko.toml", &korean)], "follow-ups"),
         (vec![("git.toml", &blank)], "blank"),
-        (vec![("git.toml", &wordless)], "question 2: its strong_answer has no words"),
+        (vec![("git.toml", &wordless)], "question 2: it needs a strong_answer with words"),
     ] {
         let files: Vec<_> = files.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect();
         let error = format!("{:#}", Bank::load(&files).unwrap_err());

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Behaviour, Cluster, column};
+use crate::support::{Behaviour, Cluster, Model, column};
 
 #[test]
 fn an_exam_shows_no_feedback_on_any_route_until_it_is_finished() {
@@ -35,7 +35,12 @@ fn an_exam_shows_no_feedback_on_any_route_until_it_is_finished() {
         assert_eq!(refused.expect(409)["reason"], "feedback_held");
     }
 
-    assert_eq!(member.turn(&interview, 3, "text")["rank"], "B");
+    member.put(&format!("{interview}/remarks/1"), json!({"turn": 3, "text": "How am I doing?"})).expect(202);
+    member.outcome(&format!("{interview}/remarks/1"));
+    assert_eq!(column(&Model::record(cluster.model.calls().last().unwrap())["earlier"], "rank"), json!([null, null]));
+    assert_eq!(member.put("/v1/me/ranking", json!({"joined": true})).json["ranking"][0]["good_answers"], 0);
+
+    assert_eq!([&member.turn(&interview, 3, "text")["rank"], &member.result(&interview, 2)["rank"]], ["B", "B"]);
     let finished = member.act(&interview, "turns/1/retake").expect(200);
     assert_eq!((column(&finished["turns"], "rank"), &finished["score"]), (json!([null, "B", "B", null]), &json!(20)));
 }
@@ -77,4 +82,14 @@ fn the_export_has_the_pages_numbers_order_and_report_and_a_skipped_retake_leaves
     ] {
         assert!(file.contains(part), "{part} in {file}");
     }
+}
+
+#[test]
+fn an_offline_exam_asks_no_follow_up_which_would_show_the_miss() {
+    let cluster = Cluster::start();
+    let node = cluster.offline_node(&[]);
+    let member = node.member(1);
+    let interview = member.start_with(json!({"topic": "databases", "questions": 2, "exam": true}));
+    member.turn(&interview, 1, "I do not know.");
+    assert_eq!(column(&member.get(&interview).json["turns"], "follow_up_of"), json!([null, null]));
 }

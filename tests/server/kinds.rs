@@ -38,6 +38,7 @@ static ECHO: LazyLock<Kind> = LazyLock::new(|| {
         refusal: |_| Error::Internal,
         missing: Error::NoSuchPath,
         encode: |json, _| Ok(json.to_owned()),
+        is_provisional: |_| false,
         fail: |_, cause| ending(false, cause.reason()),
     })
 });

@@ -78,6 +78,11 @@ fn a_miss_comes_back_and_a_success_puts_it_off() {
     }
     member.act(&second, "turns/1/skip").expect(200);
     member.act(&second, "end").expect(200);
+    let personal = member.start_with(json!({"topic": "testing", "resume": "At Acme.", "questions": 2}));
+    for (n, rank) in [(1, "A"), (2, "F")] {
+        cluster.model.behave(grade(rank, "Why, at Acme?"));
+        member.turn(&personal, n, "text");
+    }
     let review = || member.get("/v1/me/review?language=ko").expect(200);
     assert_eq!((review()["due"].as_i64(), review()["questions"].as_array().unwrap().len()), (Some(0), 3));
 

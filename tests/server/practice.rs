@@ -138,7 +138,10 @@ fn the_level_and_the_language_reach_the_bank_and_the_model() {
     let questions = &bank.find("system-design").unwrap().1.edition(Language::Korean).questions;
     let asked = questions.iter().find(|question| record["question"] == question.text).unwrap();
     assert_eq!((asked.level, &record["key_points"][0]), (Some(Level::Senior), &json!(asked.points[0].text)));
-    assert!(system.contains("senior developer") && system.contains("question in Korean"), "{system}");
+    assert!(
+        system.contains("senior developer") && record["task"].to_string().contains("question in Korean"),
+        "{system}"
+    );
 }
 
 #[test]

@@ -127,7 +127,7 @@ proptest! {
         budget in 1024..6000usize,
         (resume, repeats) in ("[a-z가-힣🙂\"\\\\\n ]{0,60}x", 1..400usize),
         earlier in vec("[a-z가-힣 ]{1,600}", 0..8),
-        text in "[a-z가-힣🙂\"{}\u{1}\n ]{1,900}",
+        text in "[a-z가-힣🙂\"{}\n ]{1,900}",
     ) {
         let mut interview = start(NewInterview { resume: Some(resume.repeat(repeats)), questions: Some(20), ..Default::default() }, 0);
         let bare = Case { setup: viva::interview::Setup { resume: None, ..interview.setup.clone() }, ..case(&interview, 1, &text) };

@@ -82,3 +82,13 @@ fn only_technical_topics_are_listed_unless_asked_and_a_kind_must_fit_its_topic()
         assert_eq!(member.post("/v1/interviews", body).expect(400)["reason"], reason);
     }
 }
+
+#[test]
+fn skipping_never_runs_a_round_out_of_its_problems() {
+    let cluster = Cluster::start();
+    let node = cluster.offline_node(&[]);
+    let member = node.member(0);
+    let interview = member.start_with(json!({"kind": "coding", "questions": 20}));
+    (1..20).for_each(|n| drop(member.act(&interview, &format!("turns/{n}/skip")).expect(200)));
+    assert_eq!(std::collections::HashSet::<_>::from_iter(stages(&member.get(&interview).json)).len(), 20);
+}

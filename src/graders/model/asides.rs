@@ -45,6 +45,9 @@ impl ModelGrader {
     ) -> Result<String, NoVerdict> {
         let mut record = Record::of(case, bank);
         (record.grade, record.remark) = (grade.as_ref(), aside.text.as_deref());
+        if case.is_held {
+            record.hide_ranks();
+        }
         let system = prompt::system(case, if grade.is_some() { AFTER_GRADE } else { BEFORE_ANSWER });
         let prompt = record.fit(system, &REPLY, self.budget()).ok_or(NoVerdict::TooLong)?;
         let call = self.client.wire().call_for(prompt, |candidates| {

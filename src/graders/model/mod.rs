@@ -67,7 +67,7 @@ impl ModelGrader {
         started: Instant,
     ) -> Result<T, NoVerdict> {
         self.meters.record(started.elapsed(), call.usage(), outcome.as_ref().err().map(|failure| failure.cause));
-        self.tab.add(case.member, call.usage(), outcome.is_err());
+        self.tab.add(case.member, call.billed(), outcome.is_err());
         outcome.map_err(NoVerdict::Failed)
     }
 

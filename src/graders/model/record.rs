@@ -1,5 +1,7 @@
 //! The interview as the model is told it, cut to fit a budget.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use crate::bank::Bank;
@@ -30,7 +32,7 @@ pub struct Record<'a> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     requirements: &'a [String],
     #[serde(skip_serializing_if = "str::is_empty")]
-    answer: &'a str,
+    answer: Cow<'a, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<&'a GivenGrade>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -67,12 +69,16 @@ impl<'a> Record<'a> {
             question: &case.question,
             key_points: source.map(|source| source.key_points(setup.language)).unwrap_or_default(),
             requirements: source.map_or(&[], |source| &source.question(setup.language).requirements),
-            answer: &case.answer,
+            answer: case.answer.as_str().into(),
             grade: None,
             conversation: &case.conversation,
             remark: None,
             task: String::new(),
         }
+    }
+
+    pub fn hide_ranks(&mut self) {
+        self.earlier.iter_mut().for_each(|turn| turn.rank = None);
     }
 
     /// Context gives way and the answer never does: a grade of half an answer would not be real.
@@ -101,7 +107,11 @@ impl<'a> Record<'a> {
             if self.resume.len() > self.job_description.len() { &mut self.resume } else { &mut self.job_description };
         let earlier: usize =
             self.earlier.iter().map(|turn| turn.question.len() + turn.answer.map_or(0, str::len)).sum();
-        if !self.recent_questions.is_empty() || !self.weak_points.is_empty() {
+        // Each of these takes six characters in JSON, and says nothing.
+        let is_noise = |c: char| c.is_ascii_control() && !"\n\r\t".contains(c);
+        if self.answer.contains(is_noise) {
+            self.answer = self.answer.replace(is_noise, "").into();
+        } else if !self.recent_questions.is_empty() || !self.weak_points.is_empty() {
             (self.recent_questions, self.weak_points) = (&[], &[]);
         } else if document.len() > earlier {
             *document = text::prefix(document, document.chars().count() * 3 / 4);

@@ -10,7 +10,7 @@ use super::dialect::{Dialect, Objection};
 use super::errors::ErrorResponse;
 use super::frames::{self, Fault};
 use super::{LiveReply, Wire, encode};
-use crate::llm::reading::{Candidates, Doubt};
+use crate::llm::reading::{Candidates, Doubt, Message};
 use crate::llm::{Cause, Failure, Usage};
 use crate::prompt::{Prompt, estimate_tokens};
 
@@ -32,6 +32,7 @@ pub struct Call<'a, T> {
     /// Why the model is being asked once more.
     doubt: Option<Doubt>,
     usage: Usage,
+    billed: Usage,
     reconnected: bool,
     attempts: u32,
     retries: u32,
@@ -59,8 +60,8 @@ pub enum Retry {
 impl<'a, T> Call<'a, T> {
     pub(super) fn new(wire: &'a Wire, prompt: Cow<'a, Prompt>, read: Reader<'a, T>) -> Self {
         let (dialect, limit) = (Dialect { streams: false, ..*wire.dialect.lock() }, wire.limits.most_output());
-        let (objections, doubt, usage, reconnected, attempts, retries) = Default::default();
-        Self { wire, prompt, read, dialect, limit, objections, doubt, usage, reconnected, attempts, retries }
+        let (objections, doubt, usage, billed, reconnected, attempts, retries) = Default::default();
+        Self { wire, prompt, read, dialect, limit, objections, doubt, usage, billed, reconnected, attempts, retries }
     }
 
     /// Asks for a stream, unless the server is known to refuse one.
@@ -78,6 +79,11 @@ impl<'a, T> Call<'a, T> {
     /// Of every attempt so far, since a reply that could not be used is billed too.
     pub fn usage(&self) -> Usage {
         self.usage
+    }
+
+    /// The same, with a high estimate for what the provider did not count.
+    pub fn billed(&self) -> Usage {
+        self.billed
     }
 
     pub fn decode(&mut self, status: u16, headers: &HeaderMap, body: &[u8]) -> Result<T, Setback> {
@@ -114,14 +120,7 @@ impl<'a, T> Call<'a, T> {
             self.keep_changes();
             return self.complete(completion);
         }
-        // A provider may bill a stream that broke off, and gives its figures only at the end.
-        let Usage { input_tokens, output_tokens } = completion.usage;
-        let sent = || (estimate_tokens(&self.prompt.system) + estimate_tokens(&self.prompt.user)) as u64;
-        let input_tokens = if input_tokens == 0 && !completion.message.text.is_empty() { sent() } else { input_tokens };
-        self.usage.add(Usage {
-            input_tokens,
-            output_tokens: output_tokens.max(estimate_tokens(&completion.message.text) as u64),
-        });
+        self.count(&completion, false);
         let cut =
             || Setback { failure: Failure::new(Cause::Truncated, "the stream broke off"), retry: Retry::Reconnect };
         let error = ErrorResponse::find(200, headers, &[], error.as_slice());
@@ -138,7 +137,7 @@ impl<'a, T> Call<'a, T> {
     }
 
     fn complete(&mut self, completion: Completion) -> Result<T, Setback> {
-        self.usage.add(completion.usage);
+        self.count(&completion, true);
         if let Some(mut failure) = completion.stopped_early() {
             if failure.cause == Cause::Truncated && self.limit == self.dialect.most_output {
                 failure.detail = format!("the reply outgrew the {} tokens that the provider allows", self.limit);
@@ -148,6 +147,20 @@ impl<'a, T> Call<'a, T> {
         }
         let candidates = Candidates::find(&completion.message, self.prompt.schema);
         candidates.and_then(&self.read).map_err(|doubt| self.doubt(doubt))
+    }
+
+    /// A stream has its output counted at its end, and some servers count nothing.
+    fn count(&mut self, completion: &Completion, is_whole: bool) {
+        let (Message { text, arguments, reasoning }, mut usage) = (&completion.message, completion.usage);
+        self.usage.add(usage);
+        let estimate = |texts: &[&String]| texts.iter().map(|text| estimate_tokens(text) as u64).sum();
+        if usage.output_tokens == 0 || !is_whole {
+            usage.output_tokens = usage.output_tokens.max(estimate(&[text, arguments, reasoning]));
+        }
+        if usage.input_tokens == 0 && usage.output_tokens > 0 {
+            usage.input_tokens = estimate(&[&self.prompt.system, &self.prompt.user]);
+        }
+        self.billed.add(usage);
     }
 
     fn after_error(&mut self, error: ErrorResponse) -> Setback {

@@ -19,10 +19,11 @@ with given as materialized (
 ), turns as (
     insert into turns (
         interview, member, n, number, question, question_id, topic, answer, state, rank, graded_by, feedback, strengths,
-        gaps, strong_answer, points, mistakes, doubts, skipped, retake_of, follow_up_of, closed_at
+        gaps, strong_answer, points, mistakes, doubts, skipped, passed, retake_of, follow_up_of, closed_at
     )
     select id, $1, n, number, question, question_id, topic, answer, state, rank, graded_by, feedback, strengths,
-        gaps, strong_answer, points, mistakes, doubts, skipped, retake_of, follow_up_of, closed_at
+        gaps, strong_answer, points, mistakes, doubts, skipped, skipped and strong_answer is not null, retake_of,
+        follow_up_of, closed_at
     from new, json_populate_recordset(null::turns, whole->'turns')
 ), remarks as (
     insert into asides (interview, kind, n, member, turn, version, state, text, reply)

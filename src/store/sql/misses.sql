@@ -2,7 +2,7 @@
 -- The owner knows their own grades, and so is not one of the three. An assignment's tries stay out of the week's, or the
 -- difference between the two could be one member's.
 with chosen as materialized (
-    select id, member, topic from interviews
+    select id, member, topic, unjudged from interviews
     where not deleted and not imported and not (exam and summary is null)
         and topic not in ('custom', 'resume') and member not in (select id from members where owner)
         and (assignment = $2 or $2 is null and assignment is null
@@ -13,7 +13,8 @@ with chosen as materialized (
         t.skipped or t.rank > 'B' as is_missed
     from chosen i cross join lateral (select * from turns where interview = i.id offset 0) t
     where t.retake_of is null and t.follow_up_of is null
-        and (t.graded_by <> 'terms' or t.passed)
+        -- Where answers go unjudged, the skips alone would make every question look missed.
+        and (t.graded_by <> 'terms' or t.passed and i.unjudged = 0)
         and ($2 is not null or utc_week(t.closed_at) = $1::text::date)
     order by 1, 2, 3, i.member, t.closed_at
 )

@@ -15,9 +15,11 @@ select to_json(result) from (
         from (
             -- Deleting an interview erases the briefings of as many after it.
             select id from (
-                select id, position, topic from interviews where p.is_briefed and member = p.member and not deleted
+                select id, position, topic, exam and summary is null as held from interviews
+                where p.is_briefed and member = p.member and not deleted
                 order by position desc limit 10
             ) latest
+            where not held
             order by topic = p.topic desc, position desc limit 2
         ) i
         cross join lateral (select * from turns where interview = i.id and retake_of is null offset 0) t

@@ -10,5 +10,7 @@ select to_json(result) from (
     cross join lateral (select * from turns where interview = i.id offset 0) t
     where t.retake_of is null and t.follow_up_of is null
         and (t.graded_by <> 'terms' or t.passed)
+        -- A model's question about documents means nothing without them.
+        and (t.question_id is not null or i.resume is null and i.job_description is null)
     order by at
 ) result

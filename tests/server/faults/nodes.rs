@@ -85,22 +85,30 @@ fn a_node_that_freezes_in_the_middle_of_a_takeover_does_not_keep_the_rows_locked
     let mut serve = cluster.serve(&[]);
     serve.env("DATABASE_URL", format!("postgres://viva@127.0.0.1:{port}/postgres"));
     let (sleeper, mut sql) = (crate::support::Node::start(serve), cluster.sql());
-    let is_waiting = |event: &str| {
+    let is_waiting = |event: &str, kind: &str| {
         let query =
             "select count(*) from pg_stat_activity where query like '%with abandoned%' and pid <> pg_backend_pid()";
-        cluster.value(&format!("{query} and wait_event = '{event}'")) == 1
+        cluster.value(&format!("{query} and wait_event = '{event}' and query like '%kind = ''{kind}%'")) == 1
     };
     // Until then the statement is not prepared, and would stop short of running.
-    wait_until("the node has looked for work", || is_waiting("ClientRead"));
+    wait_until("the node has looked for work", || is_waiting("ClientRead", "question"));
     // One job, as large as a few hundred together, so that the result overflows the socket's buffers.
     let hand_over =
         "lock table interviews; update jobs set node = null; update turns set question = repeat('x', 8000000)";
-    let mut lock = sql.transaction().unwrap();
-    lock.batch_execute(hand_over).unwrap();
-    wait_until("the takeover has begun", || is_waiting("relation"));
+    let lock = loop {
+        let mut lock = sql.transaction().unwrap();
+        lock.batch_execute(hand_over).unwrap();
+        wait_until("the takeover has begun", || is_waiting("relation", ""));
+        // The node looks for each kind of job in turn.
+        if is_waiting("relation", "answer") {
+            break lock;
+        }
+        drop(lock);
+        wait_until("it has gone on", || !is_waiting("relation", ""));
+    };
     let _frozen = Frozen::new(sleeper.process.id());
     lock.commit().unwrap();
-    wait_until("its result is stuck", || is_waiting("ClientWrite"));
+    wait_until("its result is stuck", || is_waiting("ClientWrite", "answer"));
 
     sql.batch_execute("set lock_timeout = '60s'; update jobs set node = null; update turns set question = 'Why?'")
         .unwrap();

@@ -49,7 +49,7 @@ fn an_assignment_is_asked_exactly_and_its_misses_show_only_once_closed_and_over_
     assert_eq!(counts(&closed["misses"][0]), json!([["What is a commit?", 2, 3]]));
     assert_eq!(closed["misses"][0]["topics"], json!([{"topic_name": "=week", "tried": 3, "missed": 2}]));
     members[0].post("/v1/interviews", json!({"assignment": id})).refused(404, "not_found");
-    members[0].delete("/v1/me").expect(204);
+    members[0].delete("/v1/me/account").expect(204);
     assert_eq!(overview(&node)["misses"], closed["misses"]);
     let [people, misses] =
         ["members", "misses"].map(|table| node.admin().get(&format!("/v1/admin/group/export?table={table}")).text);

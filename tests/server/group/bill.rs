@@ -42,7 +42,7 @@ fn every_call_is_billed_and_none_starts_on_any_node_past_the_budget() {
 fn a_prompt_is_bounded_whatever_is_sent_and_starts_alike_through_an_interview() {
     let cluster = Cluster::start();
     let node = cluster.node(&[]);
-    let member = node.member(12);
+    let member = node.member(13);
     let document = "résumé ".repeat(4200);
     let interview = member.start_with(json!({"resume": document, "job_description": document, "questions": 12}));
     let answers = Vec::from_iter((1..=12).map(|n| if n % 3 == 1 { "Short".into() } else { "가".repeat(10_000) }));
@@ -56,6 +56,24 @@ fn a_prompt_is_bounded_whatever_is_sent_and_starts_alike_through_an_interview() 
         // The schema's description comes on top.
         assert!(texts(call).chars().count() < 33_000 && Model::record(call)["answer"] == answer);
     }
+    let noisy = member.start(1);
+    member.turn(&noisy, 1, &"\u{1}".repeat(10_000));
+    assert!(texts(cluster.model.calls().last().unwrap()).len() < 5000);
     let start = |call| texts(call).split_once("\"earlier\"").unwrap().0.to_owned();
     assert!(calls.iter().all(|call| start(call) == start(&calls[0])) && start(&calls[0]).len() > 12_000);
+}
+
+#[test]
+fn a_provider_that_counts_nothing_is_billed_by_estimate() {
+    let cluster = Cluster::start();
+    let node = cluster.node(&[]);
+    let member = node.member(1);
+    let interview = member.start(1);
+    cluster.model.behave(Behaviour::Begin);
+    member.put(&format!("{interview}/answers/1"), json!({"text": "text", "stream": true})).expect(202);
+    cluster.model.wait_for_calls(1);
+    cluster.model.behave(Behaviour::Grade);
+    member.result(&interview, 1);
+    let total = node.admin().get("/v1/admin/bill").json["total"].clone();
+    assert!(total["input_tokens"].as_i64() > Some(300) && total["output_tokens"].as_i64() > Some(30), "{total}");
 }

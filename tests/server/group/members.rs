@@ -20,7 +20,12 @@ fn the_owners_session_leads_and_neither_their_key_nor_another_members_session_do
         .with("Origin", "http://elsewhere.test")
         .delete(&format!("/v1/admin/members/{}", member.id))
         .refused(403, "forbidden");
-    assert_eq!(owner.delete("/v1/me").expect(409)["reason"], "owner_stays");
+    assert_eq!(
+        node.with_key(&key).put("/v1/me/password", json!({"password": "a good password"})).expect(403)["reason"],
+        "owners_password_needs_session"
+    );
+    owner.put("/v1/me/password", json!({"password": "a good password"})).expect(204);
+    assert_eq!(owner.delete("/v1/me/account").expect(409)["reason"], "owner_stays");
 
     node.invitation(json!({"days": 9}));
     let open = owner.get("/v1/admin/invitations").expect(200)["invitations"].clone();
@@ -66,10 +71,13 @@ fn an_export_imports_once_reads_the_same_and_earns_nothing() {
     member.outcome(&format!("{interview}/remarks/1"));
     member.turn(&interview, 2, "Second");
     member.start(1);
-    let export = member.get("/v1/me/export").json;
+    let exam = member.start_with(json!({"topic": "databases", "questions": 1, "exam": true}));
+    let mut export = member.get("/v1/me/export").json;
+    member.delete(&exam).expect(204);
     let import = |body: &Value| moved.post("/v1/me/import", body.clone());
-    assert_eq!(import(&export).expect(200), json!({"imported": 2, "present": 0}));
-    assert_eq!(import(&export["interviews"][1]).expect(200), json!({"imported": 0, "present": 1}));
+    assert_eq!(import(&export).expect(200), json!({"imported": 2, "present": 0, "held": 1}));
+    export["interviews"].as_array_mut().unwrap().remove(0);
+    assert_eq!(import(&export["interviews"][1]).expect(200), json!({"imported": 0, "present": 1, "held": 0}));
     assert_eq!(member.post("/v1/me/import", export.clone()).expect(200)["imported"], 0);
 
     let mut copy = moved.get("/v1/interviews").json["interviews"][1].clone();
@@ -100,7 +108,7 @@ fn an_export_imports_once_reads_the_same_and_earns_nothing() {
 
     let first_release: Value = serde_json::from_str(include_str!("../data/0.1.0.json")).unwrap();
     assert_eq!(import(&first_release["replies"]["/v1/me/export"]).expect(200)["imported"], 5);
-    moved.delete("/v1/me").expect(204);
+    moved.delete("/v1/me/account").expect(204);
     assert_eq!(cluster.value(&format!("select stored from members where id = '{}'", moved.id)), 0);
     cluster.assert_audit_is_clean();
 }

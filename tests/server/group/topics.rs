@@ -80,3 +80,16 @@ fn a_file_among_the_questions_that_is_not_read_is_reported() {
     let node = cluster.offline_node(&[]);
     wait_until("the server says so", || node.log().contains("week.csv"));
 }
+
+#[test]
+fn an_assigned_set_keeps_every_question_and_no_sheet_displaces_a_kind_of_round() {
+    let cluster = Cluster::start();
+    let node = cluster.node(&[]);
+    let sheet =
+        "question,answer\nWhat is a && b?,And\nWhat is a || b?,Or\nWhat is a.b?,A field\nWhat is a?.b?,Maybe one\n";
+    assert_eq!(import(&node, "Design.csv", sheet).expect(400)["reason"], "name_of_a_kind");
+    import(&node, "ops.csv", sheet).expect(200);
+    assert!(cluster.output(&["admin", "assign", "ops", "--due", "2999-01-01"]).contains("4 questions"));
+    assert_eq!(import(&node, "ops.csv", WEEK).expect(409)["reason"], "topic_is_assigned");
+    import(&node, "ops.csv", &sheet.replace("Maybe one", "A field if there is an a")).expect(200);
+}

@@ -102,7 +102,8 @@ impl Cluster {
 
     /// Every row of every table, as text.
     pub fn dump(&self) -> String {
-        let tables = ["members", "access_tokens", "interviews", "briefings", "turns", "asides", "jobs", "ledger", "links"];
+        let tables =
+            ["members", "access_tokens", "interviews", "briefings", "turns", "asides", "jobs", "ledger", "links"];
         tables
             .map(|table| self.value(&format!("select json_agg(t order by t::text) from {table} t")).to_string())
             .join("\n")

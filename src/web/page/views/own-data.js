@@ -12,17 +12,17 @@ import { FILE_BYTES } from "./documents.js";
 export function ownDataCard(member, signal) {
   const [actions, result] = [new Actions(), h("p", { class: "notice good", role: "status" })];
   const picker = actions.picker(words.importExport, ".json,application/json", async (file) => {
-    const total = { imported: 0, present: 0 };
+    const total = { imported: 0, present: 0, held: 0 };
     fill(result);
     for (const interviews of batches(await read(file))) {
-      const { imported, present } = await call("POST /v1/me/import", { body: { interviews }, signal });
-      [total.imported, total.present] = [total.imported + imported, total.present + present];
-      fill(result, say(words.importedCount, total.imported, total.present));
+      const { imported, present, held } = await call("POST /v1/me/import", { body: { interviews }, signal });
+      Object.assign(total, { imported: total.imported + imported, present: total.present + present, held: total.held + held });
+      fill(result, say(words.importedCount, total.imported, total.present), total.held > 0 && ` ${say(words.examsLeftOut, total.held)}`);
     }
   });
   const erase = async () => {
     if (!(await confirmed(words.deleteAccountQuestion, words.deleteAccountDetail, words.delete))) return;
-    await callOnce("DELETE /v1/me");
+    await callOnce("DELETE /v1/me/account");
     leave(member.id);
   };
   const controls = h("div", "row apart", picker, !member.owner && actions.button(words.deleteAccount, erase, "quiet"));

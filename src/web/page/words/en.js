@@ -193,6 +193,7 @@ export const en = {
   leaderSees: "The group's leader sees your name and balance, when and how much you practise, which assignments you finish, and what your calls to the model cost. Your grades show only in totals over three or more members. Your answers and résumés do not show at all. Whoever runs the server's machine can read its database.",
   importExport: "Import a JSON export",
   importedCount: "Imported {} {interview|interviews}. You had {} already.",
+  examsLeftOut: "Left out: {} unfinished {exam|exams}. Finish there, then export again.",
   notAnExport: "This is not one of viva's JSON exports.",
   imported: "Imported",
   deleteAccount: "Delete my account",

@@ -194,6 +194,7 @@ export const ko = {
   leaderSees: "그룹 리더는 내 이름과 토큰 잔액, 연습한 시각과 양, 끝낸 과제, 내 모델 호출 비용을 봅니다. 등급은 3명 이상의 합계로만 보이고, 답변과 이력서는 보이지 않습니다. 다만 서버를 관리하는 사람은 데이터베이스를 읽을 수 있습니다.",
   importExport: "내보낸 JSON 가져오기",
   importedCount: "면접 {}개를 가져왔습니다. {}개는 이미 있었습니다.",
+  examsLeftOut: "끝내지 않은 시험 {}개는 제외했습니다. 원래 서버에서 끝낸 뒤 다시 내보내세요.",
   notAnExport: "viva에서 내보낸 JSON 파일이 아닙니다.",
   imported: "가져옴",
   deleteAccount: "계정 삭제",
