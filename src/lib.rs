@@ -9,8 +9,8 @@
 //! - [`practice`]: the kinds of job, and the free moves
 //! - [`jobs`], [`statuses`]: paid work of any kind, and the clients that wait for it
 //! - [`evaluation`]: a grader measured against labelled answers
-//! - [`accounts`], [`document`], [`graders`]: members, uploaded files, and grades
-//! - [`entailment`], [`weights`]: the model that viva runs itself, and its files
+//! - [`accounts`], [`document`], [`graders`], [`speech`]: members, uploaded files, grades, and spoken answers
+//! - [`entailment`], [`whisper`], `inference`, [`weights`]: the models that viva runs itself, and what they share
 //! - [`cache`], [`store`], [`llm`], [`local`]: Redis, Postgres, the model, and the private stores
 //! - [`interview`], [`bank`], [`markup`]: the rules, the questions and their Markdown, free of IO
 //! - [`http`], [`logging`], [`pool`], `primitives`: serving, the log, threads, and what they synchronise with
@@ -34,6 +34,8 @@ pub mod flags;
 pub mod graders;
 pub mod group;
 pub mod http;
+#[cfg(feature = "local-models")]
+mod inference;
 pub mod interview;
 pub mod jobs;
 pub mod llm;
@@ -45,6 +47,7 @@ pub mod practice;
 mod primitives;
 pub mod prompt;
 pub mod secret;
+pub mod speech;
 pub mod statuses;
 pub mod store;
 pub mod terminal;
@@ -52,6 +55,7 @@ pub mod text;
 pub mod tls;
 pub mod web;
 pub mod weights;
+pub mod whisper;
 pub mod words;
 
 #[cfg(test)]

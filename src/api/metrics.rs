@@ -40,6 +40,7 @@ impl Scrape {
             ("password", app.passwords.stats()),
             ("file", app.files.stats()),
             ("export", app.exports.stats()),
+            ("speech", app.recordings.stats()),
         ];
         let by = ("pool", &pools[..]);
         self.gauges("pool_workers", "The most threads that the pool may have", by, |pool| pool.workers);

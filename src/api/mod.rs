@@ -21,6 +21,7 @@ mod route;
 mod routes;
 mod sessions;
 mod site;
+mod transcriptions;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,6 +41,7 @@ use crate::jobs::{Jobs, PATIENCE, TICK};
 use crate::pool::{self, Batcher, FairPool, Party, Pool};
 use crate::practice::Practice;
 use crate::practice::starts::Starts;
+use crate::speech::{self, Listener};
 use crate::statuses::READ_QUEUE;
 use crate::store::Pools;
 use crate::{document, web};
@@ -49,6 +51,7 @@ pub struct App {
     pub pools: Pools,
     pub jobs: Arc<Jobs>,
     pub practice: Practice,
+    pub speech: Box<dyn Listener>,
     /// The bytes that a member may have stored.
     pub quota: i64,
     pub accounts: Accounts,
@@ -78,6 +81,7 @@ struct Resources {
     passwords: FairPool,
     files: FairPool,
     exports: FairPool,
+    recordings: FairPool,
 }
 
 impl std::ops::Deref for Resources {
@@ -93,6 +97,8 @@ impl Api {
         let db = app.pools.requests.clone();
         let resources = Arc::new(Resources {
             starts: Starts::new(db.clone(), app.practice.clone(), app.quota)?,
+            // Each seat may hold a whole recording.
+            recordings: FairPool::new("speech", app.speech.workers(), 32),
             app,
             lookups: Batcher::start("me", READ_QUEUE, move |batch| me::look_up(&db, batch))?,
             passwords: FairPool::new("password", 2, 128),
@@ -151,6 +157,10 @@ impl http::Handler for Api {
     }
 
     fn body_limit(&self, path: &str) -> usize {
-        if routes::UPLOADS.contains(&path) { document::MOST_BYTES } else { decode::JSON_BYTES }
+        match path {
+            routes::TRANSCRIPTIONS => speech::audio::MOST_BYTES,
+            _ if routes::UPLOADS.contains(&path) => document::MOST_BYTES,
+            _ => decode::JSON_BYTES,
+        }
     }
 }

@@ -111,7 +111,10 @@ fn parameter(name: &str) -> Value {
         "limit" => ("query", whole(1), format!("{DEFAULT_LIMIT} by default, and {LARGEST_LIMIT} at most")),
         "cursor" => ("query", json!({"type": "string"}), "The `next` of the page before".into()),
         "wait" => ("query", whole(0), format!("Seconds to wait while it is pending, {LONGEST_WAIT_SECONDS} at most")),
-        "language" => ("query", json!({"type": "string", "enum": Language::ALL}), "The language of the names".into()),
+        "language" => {
+            ("query", json!({"type": "string", "enum": Language::ALL}), "Of the names, or of the speech".into())
+        }
+        "interview" => ("query", json!({"type": "string", "format": "uuid"}), "Lends its open question's words".into()),
         "kind" => {
             let kinds: Vec<_> = RoundKind::ALL.iter().map(|kind| kind.as_str()).chain(["all"]).collect();
             ("query", json!({"type": "string", "enum": kinds}), "Technical by default".into())

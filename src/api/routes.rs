@@ -9,13 +9,17 @@ use super::bodies::{
 use super::markup::WithMarkup;
 use super::route::Access::{Admin, Anyone, Browser, Member, MemberOrBrowser};
 use super::route::Route;
-use super::{admin, exports, group, health, interviews, jobs, links, me, metrics, openapi, practice, sessions};
+use super::{
+    admin, exports, group, health, interviews, jobs, links, me, metrics, openapi, practice, sessions, transcriptions,
+};
 use crate::accounts::Invitation;
 use crate::interview::{Aside, Interview, NewInterview, Progress, Report, Review, Status};
 use crate::store::members;
 
 /// The paths that take a file.
 pub const UPLOADS: [&str; 3] = ["/v1/documents", "/v1/me/import", group::TOPICS];
+/// It takes a larger one.
+pub const TRANSCRIPTIONS: &str = "/v1/transcriptions";
 
 const PAGED: &[&str] = &["limit", "cursor"];
 
@@ -180,5 +184,9 @@ fn practising() -> Vec<Route> {
             .takes_file("application/vnd.openxmlformats-officedocument.wordprocessingml.document")
             .takes_file("text/plain")
             .gives::<Document>(200),
+        Route::new("POST /v1/transcriptions", Member, transcriptions::make, "The text of speech, which is not stored")
+            .options(&["language", "interview"])
+            .takes_file("audio/wav")
+            .gives::<transcriptions::Transcription>(200),
     ]
 }

@@ -4,6 +4,7 @@ pub mod commands;
 mod endpoint;
 mod piece;
 mod snapshot;
+mod speech;
 
 use std::fmt;
 use std::sync::atomic::AtomicBool;

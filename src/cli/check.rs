@@ -7,7 +7,7 @@ use super::{print, rehearsal, serve};
 use crate::bank::{Bank, Source};
 use crate::graders::{Grader, terms};
 use crate::weights::GRADER;
-use crate::{evaluation, text};
+use crate::{evaluation, speech, text};
 
 pub fn run(mut args: serve::Args) -> anyhow::Result<()> {
     let mut failures = 0;
@@ -26,6 +26,7 @@ pub fn run(mut args: serve::Args) -> anyhow::Result<()> {
     }
     report("questions", questions(&args));
     report("grading", grading(&args));
+    report("speech", speech::listener(&args.speech, &args.weights).and_then(|listener| listener.check()));
     if args.llm.llm_url.is_some() {
         print(&format!(
             "If this model runs on your own hardware, set --llm-workers (now {}) to the calls that it serves at once, \

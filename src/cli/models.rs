@@ -1,11 +1,12 @@
 //! `viva models`: the weights of the models that viva runs itself.
 
 use anyhow::ensure;
-use clap::builder::PossibleValuesParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::print;
-use crate::weights::{self, Hub, Weights};
+use crate::flags::variable;
+use crate::speech::ModelName;
+use crate::weights::{self, GRADER, Hub};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,16 +20,29 @@ pub struct Args {
 enum Command {
     /// Download and verify weights, from the Hugging Face hub or from HF_ENDPOINT
     Fetch {
-        /// Which model [default: all]
-        #[arg(ignore_case = true, value_parser = PossibleValuesParser::new(weights::ALL.iter().map(|weights| weights.name)))]
-        model: Option<String>,
+        /// Which model [default: both, or only the grader if VIVA_SPEECH_URL is set]
+        #[arg(ignore_case = true)]
+        model: Option<Model>,
+        #[command(flatten)]
+        size: ModelName,
     },
 }
 
-pub fn run(Args { command: Command::Fetch { model }, weights: settings }: Args) -> anyhow::Result<()> {
-    let is_wanted = |weights: &&Weights| model.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(weights.name));
-    for weights in weights::ALL.iter().filter(is_wanted) {
-        let (folder, name, size) = (settings.folder(weights)?, weights.name, weights.megabytes());
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Model {
+    Grader,
+    Speech,
+}
+
+pub fn run(Args { command: Command::Fetch { model, size }, weights: settings }: Args) -> anyhow::Result<()> {
+    let (grader, speech) = (("grader", GRADER), || size.weights().map(|weights| ("speech model", weights)));
+    let wanted = match model {
+        Some(Model::Speech) => vec![speech()?],
+        None if variable("VIVA_SPEECH_URL").is_none() => vec![grader, speech()?],
+        _ => vec![grader],
+    };
+    for (name, weights) in wanted {
+        let (folder, size) = (settings.folder(&weights)?, weights.megabytes());
         // Checked first, so that whole files need no network and no right to write.
         if weights.verify(&folder).is_err() {
             ensure!(

@@ -22,7 +22,7 @@ use crate::jobs::{Jobs, Parts, Runner};
 use crate::practice::{KINDS, Practice};
 use crate::store::Pools;
 use crate::store::jobs::Holder;
-use crate::{flags, llm, weights};
+use crate::{flags, llm, speech, weights};
 
 /// For the replies that are still owed once the answers are drained.
 const REPLY_GRACE: Duration = Duration::from_secs(2);
@@ -60,6 +60,8 @@ pub struct Args {
     pub llm: llm::Settings,
     #[command(flatten)]
     pub weights: weights::Settings,
+    #[command(flatten, next_help_heading = "Speech")]
+    pub speech: speech::Settings,
     #[command(flatten, next_help_heading = "HTTP")]
     pub http: http::Settings,
 }
@@ -88,7 +90,7 @@ pub fn run_with(
     runner: impl FnOnce(Practice) -> Box<dyn Runner>,
     handler: impl FnOnce(Api) -> Arc<dyn Handler>,
 ) -> anyhow::Result<()> {
-    let practice = args.practice()?;
+    let (practice, speech) = (args.practice()?, speech::listener(&args.speech, &args.weights)?);
     args.llm.llm_workers = practice.grader.workers(args.llm.llm_workers);
     budget::fit(&mut args)?;
     args.http.has_public_url = args.stores.public_url.is_some();
@@ -101,6 +103,7 @@ pub fn run_with(
 
     let (pools, cache) = (Pools::open(&open.database, args.db_pool)?, Cache::new(&open.stores.redis_url, &KINDS)?);
     log::info!("viva {} uses {}, {cache} and {}", env!("CARGO_PKG_VERSION"), open.database, practice.grader);
+    log::info!("speech to text: {speech}");
     args.questions.unread(&args.stores)?.iter().for_each(|file| log::warn!("{file}"));
     // Before any job is taken over, which may need an imported topic and must heed the budget.
     let group = Arc::new(Group::open(pools.requests.clone(), open.database.clone(), practice.bank.clone())?);
@@ -114,6 +117,7 @@ pub fn run_with(
         jobs: jobs.clone(),
         practice: practice.clone(),
         group: group.clone(),
+        speech,
         quota: holder.quota,
         admin_key,
         site: Site::new(args.stores.public_url.clone(), address),

@@ -1,17 +1,15 @@
 //! DeBERTa's attention, which scores a pair of tokens by their contents and by the distance between them.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 use rten_simd::SimdOp;
 use rten_tensor::Matrix;
 use rten_vecmath::Softmax;
 
-use super::kernels::{Linear, WIDTH, product, split};
-use super::tensors::Tensors;
+use super::rows::{WIDTH, split};
 use super::tokens::LONGEST;
+use crate::inference::Tensors;
+use crate::inference::kernels::{HEAD_WIDTH, Linear, head, product};
 
-const HEAD_WIDTH: usize = 64;
 /// Distances up to this have an embedding each. Longer ones share as many again, on a logarithmic scale.
 const NEAR: usize = 128;
 
@@ -51,10 +49,11 @@ impl Attention {
         let (mut scores, mut mixed) = (vec![0.0; length * length], vec![0.0; length * HEAD_WIDTH]);
         let (mut of_queries, mut of_keys) = (vec![0.0; length * span], vec![0.0; length * span]);
         for column in (0..WIDTH).step_by(HEAD_WIDTH) {
-            let [queries, keys, values] = sequence.map(|rows| head(rows, 0..length, column));
+            let [queries, keys, values] = sequence.map(|rows| head(rows, WIDTH, 0..length, column));
             product(queries, keys.transposed(), scale, &mut scores);
-            product(queries, head(&self.distance_keys, used.clone(), column).transposed(), scale, &mut of_queries);
-            product(keys, head(&self.distance_queries, used.clone(), column).transposed(), scale, &mut of_keys);
+            let by_distance = |rows| head(rows, WIDTH, used.clone(), column).transposed();
+            product(queries, by_distance(&self.distance_keys), scale, &mut of_queries);
+            product(keys, by_distance(&self.distance_queries), scale, &mut of_keys);
             for (i, row) in scores.chunks_mut(length).enumerate() {
                 for (j, score) in row.iter_mut().enumerate() {
                     let bucket = buckets[i + length - 1 - j];
@@ -69,12 +68,6 @@ impl Attention {
         }
         output
     }
-}
-
-/// One head's part of some `rows`, which starts at `column`.
-fn head(matrix: &[f32], rows: Range<usize>, column: usize) -> Matrix<'_> {
-    Matrix::from_slice_with_strides([rows.len(), HEAD_WIDTH], &matrix[rows.start * WIDTH + column..], [WIDTH, 1])
-        .expect("the rows are there")
 }
 
 /// The row of a distance's embedding.

@@ -3,13 +3,11 @@
 #[cfg(feature = "local-models")]
 mod attention;
 #[cfg(feature = "local-models")]
-mod kernels;
-#[cfg(feature = "local-models")]
 mod model;
 #[cfg(feature = "local-models")]
 mod network;
 #[cfg(feature = "local-models")]
-mod tensors;
+mod rows;
 #[cfg(feature = "local-models")]
 mod tokens;
 

@@ -1,10 +1,11 @@
 //! `DebertaV2ForSequenceClassification`, in the one shape that the pinned weights have.
 
 use super::attention::Attention;
-use super::kernels::{LayerNorm, Linear, WIDTH, gelu, mean, split};
-use super::tensors::Tensors;
+use super::rows::{WIDTH, mean, split};
 use super::tokens::Sequence;
 use super::{Logits, State};
+use crate::inference::Tensors;
+use crate::inference::kernels::{LayerNorm, Linear, gelu};
 
 const LAYERS: usize = 12;
 /// Whether a sentence is true shows best here. The last layers keep little but the three labels.
@@ -32,9 +33,9 @@ struct Layer {
 impl Network {
     pub fn load(tensors: Tensors) -> anyhow::Result<Self> {
         let mut distances = tensors.whole("deberta.encoder.rel_embeddings.weight")?;
-        LayerNorm::load(&tensors, "deberta.encoder")?.apply(&mut distances);
+        norm(&tensors, "deberta.encoder")?.apply(&mut distances);
         Ok(Self {
-            word_norm: LayerNorm::load(&tensors, "deberta.embeddings")?,
+            word_norm: norm(&tensors, "deberta.embeddings")?,
             // One at a time, since each holds a second copy of its weights while it packs them.
             layers: (0..LAYERS).map(|index| Layer::load(&tensors, index, &distances)).collect::<Result<_, _>>()?,
             pooler: Linear::load(&tensors, "pooler.dense")?,
@@ -82,10 +83,10 @@ impl Layer {
         Ok(Self {
             attention: Attention::load(tensors, &name("attention.self"), distances)?,
             mix: Linear::load(tensors, &name("attention.output.dense"))?,
-            mix_norm: LayerNorm::load(tensors, &name("attention.output"))?,
+            mix_norm: norm(tensors, &name("attention.output"))?,
             widen: Linear::load(tensors, &name("intermediate.dense"))?,
             narrow: Linear::load(tensors, &name("output.dense"))?,
-            narrow_norm: LayerNorm::load(tensors, &name("output"))?,
+            narrow_norm: norm(tensors, &name("output"))?,
         })
     }
 
@@ -95,4 +96,8 @@ impl Layer {
         self.narrow.add_to(&gelu(self.widen.of(rows)), rows);
         self.narrow_norm.apply(rows);
     }
+}
+
+fn norm(tensors: &Tensors, name: &str) -> anyhow::Result<LayerNorm> {
+    LayerNorm::load(tensors, &format!("{name}.LayerNorm"), 1e-7)
 }

@@ -67,6 +67,11 @@ define_errors! {
         SheetPointsAreMarks { row: usize } = "sheet_points_are_marks",
         SheetTooManyQuestions { row: usize, limit: usize } = "sheet_too_many_questions",
 
+        AudioNotWav = "audio_not_wav",
+        AudioDamaged = "audio_damaged",
+        AudioUnsupported = "audio_unsupported",
+        AudioTooLong { seconds: u32 } = "audio_too_long",
+
         BadTurnNumber = "bad_turn_number",
         BadWait = "bad_wait",
         TopicOfOtherKind { topic: String, kind: String } = "topic_of_other_kind",
@@ -149,6 +154,7 @@ define_errors! {
         TooManyAnswers { seconds: u32 } = "too_many_answers",
         TooManyFailures { seconds: u32 } = "too_many_failures",
         TooManyPasswordTries { seconds: u32 } = "too_many_password_tries",
+        TooMuchSpeech { limit: i64, seconds: u32 } = "too_much_speech",
     }
     431 "too_large" { HeadTooLarge { kib: usize } = "head_too_large", }
     500 "internal" {
@@ -176,6 +182,9 @@ define_errors! {
         ShuttingDown = "shutting_down",
         AccountBusy = "account_busy",
         NoDocumentReader = "no_document_reader",
+        NoSpeechModel = "no_speech_model",
+        SpeechModelBroken = "speech_model_broken",
+        SpeechServerFailed = "speech_server_failed",
     }
     505 "invalid_request" { UnsupportedHttpVersion = "unsupported_http_version", }
 }

@@ -2,6 +2,7 @@
 
 mod download;
 mod hub;
+mod pinned;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
@@ -9,29 +10,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 pub use hub::Hub;
+pub use pinned::*;
 use sha2::{Digest, Sha256};
-
-pub const TENSORS: &str = "model.safetensors";
-pub const VOCABULARY: &str = "spm.model";
-
-pub const GRADER: Weights = Weights {
-    name: "grader",
-    repository: "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    files: &[
-        Pinned {
-            name: VOCABULARY,
-            bytes: 4_305_025,
-            sha256: "13c8d666d62a7bc4ac8f040aab68e942c861f93303156cc28f5c7e885d86d6e3",
-        },
-        Pinned {
-            name: TENSORS,
-            bytes: 557_652_046,
-            sha256: "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
-        },
-    ],
-};
-
-pub const ALL: &[Weights] = &[GRADER];
 
 /// One model's files.
 #[derive(Clone, Copy)]

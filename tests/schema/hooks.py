@@ -1,9 +1,11 @@
 """Gives generated requests a real caller and real things to act on, so that they get past 401 and 404."""
 
+import io
 import os
 import re
 import threading
 import uuid
+import wave
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -81,6 +83,14 @@ def aim_at_the_group(label, case):
     return True
 
 
+def silence():
+    file = io.BytesIO()
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, 16000, 0, "NONE", ""))
+        sound.writeframes(bytes(3200))
+    return file.getvalue()
+
+
 def valid_body(label):
     """For the operations whose valid bodies no schema can describe."""
     if label == "POST /v1/interviews":
@@ -95,6 +105,8 @@ def valid_body(label):
         return {}
     if label == "POST /v1/me/import":
         return send("GET", "/v1/me/export", READER[1])
+    if label == "POST /v1/transcriptions":
+        return silence()
     if label == "PUT /v1/me/password":
         return {"password": PASSWORD}
     if label in ("POST /v1/members", "POST /v1/session", "POST /v1/links/check"):
@@ -107,6 +119,11 @@ def valid_body(label):
         send("POST", "/v1/members", {"Origin": SERVER}, {"link": link, **login})
         return login
     return None
+
+
+@schemathesis.serializer("audio/wav")
+def wav(_context, value):
+    return value if isinstance(value, bytes) else str(value).encode(errors="replace")
 
 
 READER = new_member()
@@ -143,6 +160,8 @@ def before_call(_context, case, _kwargs):
         parameters["n"] = calls[label] % 4
     if calls[label] % 10 == 1 and (body := valid_body(label)):
         case.body = body
+        if isinstance(body, bytes):
+            case.query, case.media_type = {}, "audio/wav"
 
 
 @schemathesis.hook

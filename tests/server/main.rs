@@ -28,6 +28,7 @@ mod revoking;
 mod rounds;
 mod sessions;
 mod sheets;
+mod speech;
 mod streams;
 mod support;
 mod talk;
