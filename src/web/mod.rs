@@ -28,6 +28,9 @@ const FILES: &[(&str, &[u8])] = files! {
     "/views/documents.js" "/views/options.js" "/views/talk.js" "/views/timer.js"
     "/views/own-data.js" "/views/standing.js" "/group/index.js" "/group/assignments.js" "/group/bill.js"
     "/group/members.js" "/group/misses.js" "/group/parts.js" "/group/topics.js"
+    "/voice/capture.js" "/voice/delivery.js" "/voice/dictation.js" "/voice/index.js" "/voice/microphone.js"
+    "/voice/panel.js" "/voice/pauses.js" "/voice/reader.js" "/voice/recording.js" "/voice/wav.js"
+    "/voice/words.js" "/voice/en.js" "/voice/ko.js" "/voice/voice.css"
 };
 
 /// A module rather than JSON, so that the page has it before any request can fail.

@@ -13,9 +13,10 @@ export const PASSWORD = "correct horse";
 /** Far above any wait that a working page needs, even on a loaded machine. */
 const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
 
-export function launch() {
+/** @param {string[]} switches */
+export function launch(switches = []) {
   const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
-  const args = ["--disable-gpu", "--disable-quic", "--disable-sync"];
+  const args = ["--disable-gpu", "--disable-quic", "--disable-sync", ...switches];
   // People's browsers have this cache, which keeps a whole page alive behind the Back button.
   return chromium.launch({ executablePath, args, ignoreDefaultArgs: ["--disable-back-forward-cache"] });
 }
@@ -32,9 +33,10 @@ export class Rig {
   /** @type {string[]} */
   #faults = [];
   #members = 0;
-  #browser = launch();
+  #browser;
 
-  constructor({ offline = false, proxied = false, flags = /** @type {string[]} */ ([]) } = {}) {
+  constructor({ offline = false, proxied = false, flags = /** @type {string[]} */ ([]), switches = /** @type {string[]} */ ([]) } = {}) {
+    this.#browser = launch(switches);
     before(async () => {
       this.flags = offline ? flags : [...(await this.model.start()), "--llm-workers", "1", ...flags];
       await (proxied ? this.server.startBehindNginx(this.flags) : this.server.start(this.flags));

@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { freePort, startNginx } from "./nginx.js";
 
-const VIVA = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/viva");
+export const VIVA = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/viva");
 
 /** A `viva serve` with private stores, on any free port. */
 export class Server {

@@ -9,6 +9,7 @@ import { forCode } from "../editor.js";
 import { marked } from "../markup.js";
 import { Problem, invalid } from "../problem.js";
 import { member } from "../session.js";
+import { voice } from "../voice/index.js";
 import { Waiting, failure } from "../waiting.js";
 import { say, words } from "../words/index.js";
 import { asksForCode, balanceNotice, isClosed, turnTitle } from "./parts.js";
@@ -46,6 +47,7 @@ export function composer(report, turn, advance, signal) {
     actions.button(words.end, end, "quiet"),
   ];
   const isWritable = turn.writable && report.model;
+  const speech = voice(interview, turn, text, signal);
   const form = h(
     "form",
     "card stack composer",
@@ -53,6 +55,7 @@ export function composer(report, turn, advance, signal) {
     conversation.element,
     hint,
     h("div", {}, text, h("div", "row apart", h("small", "shortcut", say(words.shortcut, MODIFIER)), counter.element)),
+    speech.element,
     balanceNotice(signal),
     actions.alert,
     notices,
@@ -61,6 +64,7 @@ export function composer(report, turn, advance, signal) {
   );
 
   async function submit() {
+    await speech.finish();
     if (!text.value.trim()) throw invalid("blank", { field: text.name });
     counter.check();
     await grade("PUT", { text: text.value });

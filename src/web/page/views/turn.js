@@ -4,6 +4,7 @@ import { Actions } from "../controls.js";
 import { h } from "../dom.js";
 import { marked } from "../markup.js";
 import { codeBlock, prose } from "../prose.js";
+import { spokenNote } from "../voice/index.js";
 import { words } from "../words/index.js";
 import { flagged, keyPoints, pointsSoFar } from "./findings.js";
 import { asksForCode, badge, isClosed, letter, points, turnTitle } from "./parts.js";
@@ -36,7 +37,8 @@ export function turnCard(report, turn, { retake, tick }, signal) {
     return card;
   }
   const isBareCode = asksForCode(interview, turn) && !turn.answer?.includes("```");
-  if (turn.answer) card.append(h("div", "answer", h("h3", "eyebrow", words.yourAnswer), (isBareCode ? codeBlock : prose)(turn.answer)));
+  const spoken = spokenNote(interview, turn);
+  if (turn.answer) card.append(h("div", "answer", h("h3", "eyebrow", words.yourAnswer), (isBareCode ? codeBlock : prose)(turn.answer), spoken));
   if (secret === "exam") {
     card.append(h("section", {}, verdict(turn.skipped ? words.skipped : words.afterExam)));
     return card;

@@ -1,0 +1,35 @@
+/** @type {typeof import("./en.js").en} */
+export const ko = {
+  speak: "말하기",
+  stop: "그만",
+  level: "마이크 음량",
+  read: "질문 듣기",
+  stopReading: "그만 듣기",
+  handsFree: "핸즈프리",
+  handsFreeNote: "질문을 읽어 주고, 답변을 듣다가 말이 끝나면 보냅니다.",
+
+  opening: "마이크를 켜는 중…",
+  listening: "듣고 있습니다. 말을 쉴 때마다 글로 옮깁니다.",
+  listeningHandsFree: "듣고 있습니다. {}초 동안 말이 없으면 답변을 보냅니다.",
+  aboutToSend: "더 말하지 않으면 곧 보냅니다.",
+  transcribing: "말한 내용을 글로 옮기는 중…",
+
+  spokeFor: "말한 시간 {}",
+  wordsAMinute: "분당 {}단어",
+  syllablesAMinute: "분당 {}음절",
+  longPauses: "긴 침묵 {}번, 최대 {}초",
+  noLongPause: "긴 침묵 없음",
+
+  needsHttps: "브라우저는 HTTPS나 localhost에서만 마이크를 허용합니다. 운영자에게 문의하거나 답변을 직접 입력하세요.",
+  refused: "마이크 사용이 차단되어 있습니다. 브라우저의 사이트 설정에서 허용하거나 답변을 직접 입력하세요.",
+  noMicrophone: "마이크를 찾지 못했습니다. 마이크를 연결하거나 답변을 직접 입력하세요.",
+  microphoneFailed: "마이크를 켜지 못했습니다. 다른 프로그램이 쓰고 있을 수 있습니다.",
+  lost: "마이크 연결이 끊겼습니다. 그때까지 말한 내용은 남아 있습니다.",
+  full: "녹음은 {}분이 지나면 멈춥니다. 이어서 말하려면 말하기를 누르세요.",
+  noWords: "말소리를 듣지 못했습니다. 말할 때 음량 막대가 움직이는지 확인하세요.",
+  noVoice: "이 브라우저에는 질문을 읽어 줄 음성이 없습니다.",
+  kept: "녹음은 이 탭에 남아 있습니다.",
+  tryAgain: "다시 시도",
+  discard: "녹음 버리기",
+  notAllText: "녹음 일부를 아직 글로 옮기지 못해 보내지 않았습니다. 다시 시도하거나 녹음을 버리세요.",
+};
