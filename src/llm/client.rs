@@ -7,11 +7,15 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant, SystemTime};
 
-use super::abandon::Condition;
-use super::transport::{self, Transport};
+use super::transport::{self, Condition, Transport};
 use super::wire::{Call, LiveReply, Retry, Setback, Wire};
 use super::{Audience, Cause, Failure, Reply};
 use crate::prompt::Prompt;
+
+/// Between two showings of a reply. The tokens that come meanwhile share one wake-up, one read and one event.
+pub const SHOWING_GAP: Duration = Duration::from_millis(35);
+/// A read that brings this much may have left more behind.
+const BACKLOG_BYTES: usize = 2 << 10;
 
 /// Shared by all threads. `Display` names the provider, model and URL, without secrets.
 pub struct Client {
@@ -53,17 +57,24 @@ impl Client {
             if head.status != 200 {
                 return decode(call, &head, body);
             }
-            let (mut reply, mut bytes) = (LiveReply::new(&head.headers), vec![0; 4096]);
+            let (mut reply, mut bytes) = (LiveReply::new(&head.headers), vec![0; 2 * BACKLOG_BYTES]);
             let interruption = loop {
-                match body.read(&mut bytes) {
-                    Ok(count @ 1..) => reply.push(&bytes[..count]),
+                let count = match body.read(&mut bytes) {
+                    Ok(count @ 1..) => count,
                     outcome => break outcome.err().map(transport::setback),
-                }
+                };
+                reply.push(&bytes[..count]);
                 if reply.has_failed() || departure.load(Relaxed) {
                     break None;
                 }
                 has_ended.set(reply.has_ended());
-                reply.so_far(field).into_iter().for_each(|text| audience.show(&text));
+                let next_showing = Instant::now() + SHOWING_GAP;
+                if let Some(text) = reply.so_far(field).filter(|text| !text.is_empty()) {
+                    audience.show(&text);
+                    if count < BACKLOG_BYTES && !reply.has_ended() {
+                        std::thread::sleep(next_showing.saturating_duration_since(Instant::now()));
+                    }
+                }
             };
             call.conclude(&head.headers, reply, interruption)
         };

@@ -3,7 +3,6 @@
 //! [`Settings`] makes a [`Client`], which blocks for a call. [`wire`] is the part of it that does no IO, and
 //! [`reading`] finds the reply in what the model wrote.
 
-mod abandon;
 mod aws;
 mod client;
 mod failure;
@@ -16,7 +15,7 @@ pub mod wire;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use client::Client;
+pub use client::{Client, SHOWING_GAP};
 pub use failure::{Cause, Failure};
 pub use settings::{Provider, Settings};
 pub use transport::{agent_config, is_loopback};
@@ -26,7 +25,7 @@ pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// Whoever reads a reply as it is written.
 pub trait Audience {
-    /// All of the text so far. It starts again if the model is asked again.
+    /// All of the text so far, which is never empty. It starts again if the model is asked again.
     fn show(&self, text: &str);
     /// Set once nobody wants the reply, which closes the call.
     fn departure(&self) -> Arc<AtomicBool>;

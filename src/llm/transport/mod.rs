@@ -1,7 +1,12 @@
 //! ureq, arranged for thousands of threads that each wait on one call.
 
+mod abandon;
+mod buffers;
+mod handshake;
+mod socket;
+
 use std::cell::RefCell;
-use std::io::ErrorKind;
+use std::io::{Cursor, ErrorKind, Read};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -9,16 +14,18 @@ use parking_lot::Mutex;
 use ureq::config::{Config, ConfigBuilder};
 use ureq::typestate::AgentScope;
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout, TcpConnector};
-use ureq::{Agent, Error, Timeout};
+use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
+use ureq::{Agent, Error, SendBody, Timeout};
 use url::{Host, Url};
 
-use super::abandon::Abandonable;
+use self::abandon::Abandonable;
+pub use self::abandon::Condition;
+use self::socket::Socket;
 use super::wire::{REPLY_LIMIT, Retry, Setback, Wire};
 use super::{Cause, Failure};
 use crate::tls;
 
-/// A reply's whole head must fit. ureq needs 10 KiB to send a body, and doubles a buffer that is smaller.
+/// Through a proxy, a reply's whole head must fit. ureq needs 10 KiB to send a body, and doubles a smaller buffer.
 const INPUT_BUFFER: usize = 10 << 10;
 /// It grows for a longer line of the head, which must fit: AWS's session tokens run to kilobytes.
 const OUTPUT_BUFFER: usize = 4 << 10;
@@ -35,7 +42,7 @@ pub struct Transport {
     shared: Handle,
 }
 
-/// What the agents share: the connector with its TLS configuration, and the addresses of the one host they dial.
+/// What the agents share: the connector for a proxy, with its TLS configuration, and the addresses of the one host they dial.
 #[derive(Debug, Default)]
 struct Shared {
     connector: DefaultConnector,
@@ -69,6 +76,9 @@ impl Transport {
         if timeout.is_some() {
             request = agent.configure_request(request).timeout_global(timeout).build();
         }
+        let length = request.body().len().into();
+        request.headers_mut().insert(http::header::CONTENT_LENGTH, length);
+        let request = request.map(|body| SendBody::from_owned_reader(FreedOnceRead(Cursor::new(body))));
         let (head, body) = agent.run(request).map_err(setback)?.into_parts();
         Ok((head, body.into_with_config().limit(REPLY_LIMIT as u64).reader()))
     }
@@ -86,11 +96,23 @@ impl Connector for Handle {
     type Out = Abandonable;
 
     fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<Self::Out>, Error> {
-        if details.needs_tls() || details.config.proxy().is_some() {
+        if details.config.proxy().is_some() {
             return Ok(self.0.connector.connect(details, chained)?.map(Abandonable));
         }
-        // The default one makes room for TLS on the stack either way, and a thread keeps the pages that it has touched.
-        Ok(TcpConnector::default().connect(details, chained)?.map(|tcp| Abandonable(Box::new(tcp))))
+        Ok(Some(Abandonable(Box::new(Socket::open(details)?))))
+    }
+}
+
+/// ureq keeps a request's body until the reply comes.
+struct FreedOnceRead(Cursor<Vec<u8>>);
+
+impl Read for FreedOnceRead {
+    fn read(&mut self, bytes: &mut [u8]) -> std::io::Result<usize> {
+        let count = self.0.read(bytes)?;
+        if self.0.position() == self.0.get_ref().len() as u64 {
+            self.0 = Cursor::default();
+        }
+        Ok(count)
     }
 }
 
