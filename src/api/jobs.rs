@@ -91,6 +91,11 @@ pub fn event(snapshot: &Snapshot) -> String {
     format!("event: {}\ndata: {}\n\n", snapshot.key.kind.name, snapshot.json)
 }
 
+pub fn text_event(key: JobKey, text: &str, restart: bool) -> String {
+    let data = serde_json::to_string(&MoreText { n: key.n, text: text.into(), restart }).expect("keys are strings");
+    format!("event: {}\ndata: {data}\n\n", key.kind.text_event)
+}
+
 fn key(call: &Call, kind: &'static Kind) -> Result<JobKey> {
     Ok(JobKey { kind, member: call.member(), subject: call.interview_id()?, n: call.n()? })
 }
@@ -105,8 +110,7 @@ impl Sink for http::Stream {
     }
 
     fn text(&self, key: JobKey, text: &str, restart: bool) -> bool {
-        let data = serde_json::to_string(&MoreText { n: key.n, text: text.into(), restart }).expect("keys are strings");
-        self.write(format!("event: {}\ndata: {data}\n\n", key.kind.text_event).as_bytes())
+        self.write(text_event(key, text, restart).as_bytes())
     }
 
     fn heartbeat(&self) -> bool {

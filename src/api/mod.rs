@@ -28,7 +28,7 @@ use std::time::Duration;
 
 pub use auth::AdminKey;
 use call::{Call, Handled};
-pub use jobs::{event, status_reply, submit_reply};
+pub use jobs::{event, status_reply, submit_reply, text_event};
 pub use openapi::openapi_reply;
 use route::Route;
 pub use site::Site;

@@ -19,7 +19,7 @@ use commit::Holdings;
 use leased::{LeasedJobs, Stage};
 use leases::Leases;
 pub use leases::MOST_AT_ONCE;
-pub use narrator::Narrator;
+pub use narrator::{MOST_SHOWN_CHARS, Narrator};
 use parking_lot::Mutex;
 use workers::Workers;
 pub use workers::{Runner, Running};
@@ -28,7 +28,7 @@ use crate::cache::{Cache, Snapshot};
 use crate::error::{Error, Result};
 use crate::pool::{self, Batcher, Pool};
 use crate::secret::Digest;
-use crate::statuses::{Reply, SWEEP, Statuses};
+use crate::statuses::{REPEAT, Reply, SWEEP, Statuses};
 use crate::store::jobs::{Holder, NewJob};
 use crate::store::statuses::Interest;
 use crate::store::{JobKey, Kinds, Pools};
@@ -37,9 +37,6 @@ use crate::store::{JobKey, Kinds, Pools};
 pub const PATIENCE: Duration = Duration::from_secs(2);
 /// How often deadlines are looked at, and what was postponed is tried again.
 pub const TICK: Duration = Duration::from_millis(200);
-
-/// Lets the pieces of many jobs share a message.
-const RELAY_PAUSE: Duration = Duration::from_millis(4);
 
 type Postponed<T> = Mutex<Vec<T>>;
 
@@ -85,7 +82,7 @@ impl Jobs {
             move |outcomes| holdings.commit(&db, outcomes)
         })?;
         pool::repeat("subscriber", TICK, &holdings, |node| node.statuses.listen(|news| node.leased.settle(news)))?;
-        pool::repeat("relay", RELAY_PAUSE, &holdings, |node| node.statuses.tell_when_due())?;
+        pool::repeat("repeat", REPEAT, &holdings, |node| node.statuses.repeat_texts())?;
         let (renewed, draining) = (Instant::now().into(), false.into());
         let workers = Arc::new(Workers {
             holder,
@@ -106,6 +103,10 @@ impl Jobs {
         let jobs = Arc::new(Self { workers, leases, requests, postponed, pools, kinds });
         pool::repeat("sweep", SWEEP, &jobs, |jobs| jobs.statuses().sweep(|interest| jobs.runs_here(interest)))?;
         pool::repeat("deadlines", TICK, &jobs, |jobs| jobs.tick())?;
+        pool::repeat("tidy", pool::TIDY_EVERY, &jobs, |jobs| {
+            pool::release_free_memory();
+            jobs.workers.pool.retire_unused();
+        })?;
         Ok(jobs)
     }
 

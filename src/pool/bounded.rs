@@ -111,6 +111,11 @@ impl Pool {
         self.0.queue.capacity - self.0.queue.claimed.load(Relaxed)
     }
 
+    /// Ends the threads that have had no task since the last call of this.
+    pub fn retire_unused(&self) {
+        self.0.queue.workers.retire_unused();
+    }
+
     pub fn stats(&self) -> Stats {
         let queue = &self.0.queue;
         Stats {

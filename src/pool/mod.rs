@@ -5,6 +5,7 @@ mod bounded;
 mod budget;
 mod context;
 mod fair;
+mod memory;
 mod periodic;
 mod workers;
 
@@ -13,6 +14,7 @@ pub use bounded::{Place, Pool, Stats};
 pub use budget::{Budget, Party, Share, Shortage};
 pub use context::{RequestId, Scope};
 pub use fair::{FairPool, Seat};
+pub use memory::{TIDY_EVERY, release_free_memory};
 pub use periodic::repeat;
 
 #[cfg(test)]

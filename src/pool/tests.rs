@@ -72,3 +72,33 @@ fn a_request_id_follows_its_task_and_ends_with_it_even_in_a_panic() {
     assert_eq!(seen.iter().take(2).collect::<Vec<_>>(), [Some(RequestId(7)), None]);
     assert_eq!(pool.stats().panics, 1);
 }
+
+#[test]
+fn only_the_threads_that_have_had_no_task_are_retired() {
+    let pool = Pool::new("test", 3, 0);
+    let keep_busy = |threads: usize| {
+        let all = std::sync::Arc::new(std::sync::Barrier::new(threads + 1));
+        for all in vec![all.clone(); threads] {
+            pool.reserve().unwrap().run(move |_| _ = all.wait());
+        }
+        all.wait();
+        while pool.room() < 3 {
+            std::thread::yield_now();
+        }
+    };
+    let retire_down_to = |threads: usize, between: &dyn Fn()| {
+        let reached = (0..5000).any(|_| {
+            between();
+            pool.retire_unused();
+            std::thread::sleep(Duration::from_millis(2));
+            pool.stats().threads <= threads
+        });
+        assert!(reached);
+    };
+    keep_busy(3);
+    pool.retire_unused();
+    assert_eq!(pool.stats().threads, 3);
+    retire_down_to(1, &|| keep_busy(1));
+    retire_down_to(0, &|| ());
+    keep_busy(3);
+}

@@ -22,6 +22,10 @@ struct Roster {
     threads: usize,
     /// The last to rest is the first called: its stack and its connection are still warm.
     resting: Vec<Unparker>,
+    /// The fewest that have rested at once since the last [`Workers::retire_unused`].
+    unused: usize,
+    /// How many threads are to end rather than rest.
+    surplus: usize,
     dismissed: bool,
 }
 
@@ -47,6 +51,7 @@ impl Workers {
         }
         self.called.fetch_add(1, SeqCst);
         let resting = roster.resting.pop();
+        roster.unused = roster.unused.min(roster.resting.len());
         roster.threads += usize::from(resting.is_none());
         drop(roster);
         match resting {
@@ -69,11 +74,26 @@ impl Workers {
         if has_work || roster.dismissed {
             return has_work;
         }
+        if roster.surplus > 0 {
+            (roster.surplus, roster.threads) = (roster.surplus - 1, roster.threads - 1);
+            return false;
+        }
         roster.resting.push(parker.unparker().clone());
         drop(roster);
         parker.park();
         self.arrive();
         true
+    }
+
+    /// Ends the threads that have had no task since the last time.
+    pub fn retire_unused(&self) {
+        let mut roster = self.roster.lock();
+        let unused = roster.unused.min(roster.resting.len());
+        let retiring: Vec<_> = roster.resting.drain(..unused).collect();
+        (roster.unused, roster.surplus) = (roster.resting.len(), roster.surplus + unused);
+        self.called.fetch_add(unused, SeqCst);
+        drop(roster);
+        retiring.into_iter().for_each(|thread| thread.unpark());
     }
 
     pub fn dismiss(&self) {

@@ -4,8 +4,8 @@
 
 mod poll;
 mod reads;
-mod relay;
 mod stream;
+mod texts;
 mod watchers;
 
 use std::sync::Arc;
@@ -13,15 +13,14 @@ use std::time::{Duration, Instant};
 
 use poll::Poll;
 use reads::{Read, Sources};
-use relay::Relay;
-pub use stream::Sink;
-use stream::Stream;
+pub use stream::{Sink, Stream};
+pub use texts::{REPEAT, Texts};
 use uuid::Uuid;
-use watchers::{Watch, Watchers};
+pub use watchers::{Watch, Watchers};
 
 use crate::cache::{Cache, Piece, Snapshot};
 use crate::error::{Error, Result};
-use crate::pool::{Batcher, RequestId};
+use crate::pool::{Batcher, LARGEST_BATCH, RequestId};
 use crate::secret::Digest;
 use crate::store::jobs::Lease;
 use crate::store::statuses::{self, Interest};
@@ -37,8 +36,10 @@ pub const SWEEP: Duration = Duration::from_secs(3);
 pub struct Statuses {
     sources: Arc<Sources>,
     reads: Batcher<Read>,
-    watchers: Watchers,
-    relay: Relay,
+    watchers: Arc<Watchers>,
+    texts: Texts,
+    /// A worker only leaves its piece here, so that no client or Redis can slow its call.
+    pieces: Batcher<Piece>,
     node: Uuid,
 }
 
@@ -49,7 +50,12 @@ impl Statuses {
             let sources = sources.clone();
             move |batch| sources.read(batch)
         })?;
-        Ok(Self { sources, reads, watchers: Watchers::default(), relay: Relay::default(), node })
+        let watchers = Arc::<Watchers>::default();
+        let pieces = Batcher::for_commits("relay", READ_QUEUE, {
+            let (sources, watchers) = (sources.clone(), watchers.clone());
+            move |pieces| sources.cache.relay(&watchers.relay(pieces), node)
+        })?;
+        Ok(Self { sources, reads, watchers, texts: Texts::default(), pieces, node })
     }
 
     pub fn cache(&self) -> &Cache {
@@ -67,25 +73,30 @@ impl Statuses {
         self.cache().listen(self.node, |(snapshots, pieces)| {
             first(&snapshots);
             self.watchers.deliver(&snapshots);
-            self.watchers.relay(&pieces);
+            self.watchers.relay(pieces);
         });
     }
 
-    pub fn relay(&self) -> &Relay {
-        &self.relay
-    }
-
-    /// Waits for pieces that are due, and sends them.
-    pub fn tell_when_due(&self) {
-        self.tell(&self.relay.take_due());
+    /// Never waits. A piece that finds no room is made good by the next.
+    pub fn tell_soon(&self, lease: Lease, text: &str) {
+        self.texts.update(lease, text).into_iter().for_each(|piece| drop(self.pieces.offer(piece)));
     }
 
     pub fn tell_now(&self, lease: Lease, text: &str) {
-        self.tell(&[self.relay.update(lease, text)]);
+        self.texts.update(lease, text);
+        self.tell_everywhere(self.texts.latest(lease.key.member).as_slice());
     }
 
-    fn tell(&self, pieces: &[Piece]) {
-        self.watchers.relay(pieces);
+    pub fn repeat_texts(&self) {
+        self.texts.all().chunks(LARGEST_BATCH).for_each(|pieces| self.tell_everywhere(pieces));
+    }
+
+    pub fn forget_text(&self, lease: Lease) {
+        self.texts.remove(lease);
+    }
+
+    fn tell_everywhere(&self, pieces: &[Piece]) {
+        self.watchers.relay(pieces.to_vec());
         self.cache().relay(pieces, self.node);
     }
 
@@ -123,7 +134,7 @@ impl Statuses {
     pub fn follow(&self, member: Uuid, token: Digest, subject: Uuid, since: i64, sink: Box<dyn Sink>) {
         let stream = Stream::new(Interest { member, subject, kind: None, n: None, since }, sink);
         self.catch_up(&[self.watchers.add(member, subject, token, stream).1], |_| false);
-        self.watchers.relay(self.relay.latest(member).as_slice());
+        self.watchers.relay(Vec::from_iter(self.texts.latest(member)));
     }
 
     /// `is_known` tells the interests whose news this node is sure to have. A failure is left to the next sweep.

@@ -54,11 +54,11 @@ impl Watcher for Stream {
         }
     }
 
-    fn hear(&mut self, piece: &Piece) {
+    fn hear(&mut self, piece: &Piece) -> bool {
         let Lease { key, version, .. } = piece.lease;
         let has_ended = version < self.interest.since.max(self.sent.get(&key).copied().unwrap_or(0));
         if has_ended || self.last_piece.as_ref().is_some_and(|last| !piece.is_newer_than(last)) {
-            return;
+            return self.is_open();
         }
         let last = self
             .last_piece
@@ -68,6 +68,7 @@ impl Watcher for Stream {
             piece.text.strip_prefix(&*last.text).filter(|_| last.lease == piece.lease)
         });
         self.sink.take_if(|sink| more != Some("") && !sink.text(key, more.unwrap_or(&piece.text), more.is_none()));
+        self.is_open()
     }
 
     fn confirm(&mut self, snapshot: &Snapshot) {

@@ -26,8 +26,10 @@ pub trait Watcher: Send {
     fn confirm(&mut self, snapshot: &Snapshot) {
         self.offer(snapshot);
     }
-    /// The text so far of one of the subject's jobs. It too may be a repeat, or late.
-    fn hear(&mut self, _piece: &Piece) {}
+    /// The text so far of one of the subject's jobs. It too may be a repeat, or late. True if a client follows it here.
+    fn hear(&mut self, _piece: &Piece) -> bool {
+        false
+    }
     /// What to ask Postgres for, if anything.
     fn interest(&self) -> Option<Interest>;
     /// Acts on the deadlines that will have passed by `soon`.
@@ -93,10 +95,12 @@ impl Watchers {
         }
     }
 
-    pub fn relay(&self, pieces: &[Piece]) {
-        for piece in pieces {
-            self.of(piece.lease.key).into_iter().for_each(|watch| watch.watcher.lock().hear(piece));
-        }
+    /// Gives back those that no client follows here, whose members may be on another node.
+    pub fn relay(&self, mut pieces: Vec<Piece>) -> Vec<Piece> {
+        let hearers =
+            |piece: &Piece| self.of(piece.lease.key).iter().filter(|watch| watch.watcher.lock().hear(piece)).count();
+        pieces.retain(|piece| hearers(piece) == 0);
+        pieces
     }
 
     fn of(&self, key: JobKey) -> Vec<Watch> {

@@ -86,3 +86,16 @@ fn a_thread_that_fails_to_start_strands_no_task() {
         done.wait_for(3);
     });
 }
+
+#[test]
+fn retiring_threads_strands_no_task() {
+    check(|| {
+        let (pool, started) = (Pool::unbounded("test", 2), Count::default());
+        (0..2).for_each(|_| started.run_on(&pool, 2));
+        started.wait_for(2);
+        let tidied = pool.clone();
+        thread::spawn(move || (0..3).for_each(|_| tidied.retire_unused()));
+        (0..2).for_each(|_| started.run_on(&pool, 4));
+        started.wait_for(4);
+    });
+}
