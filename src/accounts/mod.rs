@@ -109,7 +109,15 @@ impl Accounts {
 pub fn new_member(name: &str, tokens: i64) -> Result<NewMember<'_>> {
     check_tokens(tokens, 0)?;
     let name = field::line("name", name)?;
-    Ok(NewMember { id: Uuid::new_v4(), name, tokens, login: None, password_hash: None, owner: false })
+    Ok(NewMember {
+        id: Uuid::new_v4(),
+        name,
+        folded_name: login_of(name),
+        tokens,
+        login: None,
+        password_hash: None,
+        owner: false,
+    })
 }
 
 /// Gives the reference as it is stored.

@@ -128,14 +128,10 @@ pub(super) fn with<T>(stores: &stores::Settings, work: impl FnOnce(&Admin) -> an
 impl Admin {
     fn list(&self) -> anyhow::Result<()> {
         print(&format!("{:36}  {:>10}  NAME\n", "ID", "TOKENS"));
-        for member in self.members()? {
+        for member in self.db.all(members::list(None, i64::MAX))? {
             print(&format!("{}  {:10}  {}\n", member.id, member.tokens, text::printable(&member.name)));
         }
         Ok(())
-    }
-
-    fn members(&self) -> anyhow::Result<Vec<Member>> {
-        Ok(self.db.all(members::list(None, i64::MAX))?)
     }
 
     pub fn find(&self, typed: &str) -> anyhow::Result<Member> {
@@ -146,8 +142,8 @@ impl Admin {
         if let Ok(id) = login.parse() {
             return Ok(self.accounts.member(id)?);
         }
-        // Compared here, because Postgres's idea of letter case depends on its locale.
-        let named: Vec<_> = self.members()?.into_iter().filter(|member| login_of(&member.name) == login).collect();
+        let mut named = self.db.all(members::perhaps_named(&login))?;
+        named.retain(|member| login_of(&member.name) == login);
         match named.as_slice() {
             [member] => Ok(member.clone()),
             [] => bail!("no member is named `{typed}`; `viva admin members` lists them"),

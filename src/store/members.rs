@@ -32,6 +32,7 @@ pub struct LedgerEntry {
 pub struct NewMember<'a> {
     pub id: Uuid,
     pub name: &'a str,
+    pub folded_name: String,
     pub tokens: i64,
     pub login: Option<String>,
     pub password_hash: Option<String>,
@@ -52,8 +53,8 @@ macro_rules! members {
 pub fn create(member: &NewMember) -> Query<Uuid> {
     let sql = "
         with created as (
-            insert into members (id, name, tokens, login, password_hash, owner)
-            select id, name, tokens, login, password_hash, owner from json_populate_record(null::members, $1)
+            insert into members (id, name, folded_name, tokens, login, password_hash, owner)
+            select id, name, folded_name, tokens, login, password_hash, owner from json_populate_record(null::members, $1)
             on conflict do nothing
             returning id, tokens
         ), granted as (
@@ -65,6 +66,11 @@ pub fn create(member: &NewMember) -> Query<Uuid> {
 
 pub fn find(ids: Vec<Uuid>) -> Query<Member> {
     members!("where id = any($1) and not removed").bind(ids)
+}
+
+/// With those whose names were stored unfolded, which the caller must compare.
+pub fn perhaps_named(folded_name: &str) -> Query<Member> {
+    members!("where (folded_name = $1 or folded_name is null) and not removed").bind(folded_name.to_owned())
 }
 
 pub fn owner() -> Query<Member> {
@@ -118,8 +124,8 @@ pub fn give_allowance(member: Uuid, allowance: i64) -> Query<()> {
 
 /// Takes away the member's name and every way in. The row and its ledger stay, for the audit.
 pub fn remove(member: Uuid) -> Query<()> {
-    let sql = "update members set removed = true, name = '', login = null, password_hash = null, in_ranking = false,
-                   seen = default, practised_at = null
+    let sql = "update members set removed = true, name = '', folded_name = null, login = null, password_hash = null,
+                   in_ranking = false, seen = default, practised_at = null
                where id = $1";
     Query::new(sql).bind(member)
 }
