@@ -7,7 +7,7 @@ use crate::cache::Snapshot;
 use crate::error::{Error, Result};
 use crate::graders::member;
 use crate::interview::{Interview, Restored, Step};
-use crate::store::{Db, JobKey, Query, Session, interviews, jobs, statuses};
+use crate::store::{Db, JobKey, Session, interviews, jobs, statuses};
 
 /// Skips, retakes or ends, as `decide` says.
 pub fn change(
@@ -48,8 +48,7 @@ pub fn delete(db: &Db, member: Uuid, id: Uuid) -> Result<Vec<Snapshot>> {
         let charged = session.first(jobs::cancel(member, id))?;
         let mut gone = Vec::new();
         for &kind in &KINDS.all {
-            let charged = charged.as_ref().filter(|(name, _)| name == kind.name).map(|&(_, n)| n);
-            let numbers = session.all(Query::new(kind.erase).bind(id).bind(charged))?;
+            let numbers = session.all(jobs::erase(kind, id, charged.as_ref()))?;
             let keys = numbers.into_iter().map(|n| JobKey { kind, member, subject: id, n });
             gone.extend(keys.map(|key| Snapshot::deleted(key, locked.version)));
         }

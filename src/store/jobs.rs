@@ -176,6 +176,11 @@ pub fn cancel(member: Uuid, subject: Uuid) -> Query<(String, i32)> {
     Query::new(include_str!("sql/jobs/cancel.sql")).bind(member).bind(subject)
 }
 
+/// Erases what `kind` keeps of `subject`, and gives the number of each job. `charged` is what [`cancel`] gave.
+pub fn erase(kind: &'static Kind, subject: Uuid, charged: Option<&(String, i32)>) -> Query<i32> {
+    Query::new(kind.erase).bind(subject).bind(charged.filter(|(name, _)| name == kind.name).map(|&(_, n)| n))
+}
+
 impl Holder {
     fn bind<T: serde::de::DeserializeOwned>(self, query: Query<T>) -> Query<T> {
         query.bind(self.node).bind(self.lease.as_secs_f64())

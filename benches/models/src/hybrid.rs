@@ -1,13 +1,17 @@
 //! viva, with its calls on one event loop and their results on 20 callback threads.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
+use tokio::task::block_in_place;
 use viva::cli::serve::{self, Args};
-use viva::jobs::{Runner, Running};
+use viva::jobs::{Narrator, Runner, Running};
+use viva::llm::Audience as _;
 use viva::pool::Pool;
 use viva::practice::Practice;
 
-use crate::model::Model;
+use crate::model::{Audience, Model};
 
 const CALLBACK_THREADS: usize = 20;
 
@@ -42,9 +46,32 @@ impl Runner for Hybrid {
     fn run(&self, running: Running) {
         let shared = self.shared.clone();
         self.event_loop.spawn(async move {
-            let ending = shared.model.grade(&shared.practice, running.job()).await;
+            let audience = running.narrator().map(|narrator| Narrated { narrator, has_begun: false.into() });
+            let ending = shared.model.grade(&shared.practice, running.job(), audience).await;
             let place = shared.callbacks.reserve().expect("the callback queue has no practical bound");
             place.run(move |_| running.finish(ending));
         });
+    }
+}
+
+/// viva's narrator waits for Postgres before its first text, and for Redis with its last.
+struct Narrated<'a> {
+    narrator: Narrator<'a>,
+    has_begun: AtomicBool,
+}
+
+impl Audience for Narrated<'_> {
+    async fn show(&self, text: &str) -> bool {
+        let show = || self.narrator.show(text);
+        if self.has_begun.swap(true, Relaxed) {
+            show()
+        } else {
+            block_in_place(show)
+        }
+        !self.narrator.departure().load(Relaxed)
+    }
+
+    async fn conclude(&self, whole: &str) {
+        block_in_place(|| self.narrator.conclude(whole));
     }
 }

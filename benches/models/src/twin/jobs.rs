@@ -13,6 +13,7 @@ use viva::store::jobs::{self, Committed, Holder, Job, NewJob, Outcome};
 use super::batch::{Batcher, Item};
 use super::statuses::Statuses;
 use super::stores::Db;
+use super::streams::Narrator;
 use crate::model::Model;
 
 type Request = Applicant<OwnedSemaphorePermit, oneshot::Sender<Result<Snapshot>>>;
@@ -63,7 +64,8 @@ impl Jobs {
     }
 
     pub async fn call(self: Arc<Self>, job: Job, _place: OwnedSemaphorePermit) {
-        self.outcomes.push(Outcome { ending: self.model.grade(&self.practice, &job).await, job }).await;
+        let narrator = job.streams.then(|| Narrator::new(&self.statuses, job.lease));
+        self.outcomes.push(Outcome { ending: self.model.grade(&self.practice, &job, narrator).await, job }).await;
     }
 
     /// A failed send means that the client has left.

@@ -9,6 +9,7 @@ mod leases;
 mod routes;
 mod statuses;
 mod stores;
+mod streams;
 
 use std::sync::Arc;
 
@@ -60,6 +61,12 @@ async fn serve(args: Args, unbounded: bool, database_url: String, redis_url: Str
     let results = Db::open(&database_url, 1).await?;
     let jobs = Jobs::start(holder, statuses.clone(), results, Model::new(&args.llm)?, practice, capacity);
     tokio::spawn(leases::keep(jobs.clone(), Db::open(&database_url, 1).await?));
+    tokio::spawn(async {
+        loop {
+            tokio::time::sleep(viva::pool::TIDY_EVERY).await;
+            tokio::task::spawn_blocking(viva::pool::release_free_memory);
+        }
+    });
     let lookups = Batcher::start(READ_QUEUE, {
         let db = db.clone();
         move |batch| look_up(db.clone(), batch)

@@ -1,7 +1,5 @@
 //! The contract's API, as far as interviews and benchmarks need it.
 
-use std::collections::HashMap;
-use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::Router;
@@ -11,21 +9,20 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use futures_util::StreamExt;
 use serde::Serialize;
 use uuid::Uuid;
 use viva::accounts::{check_grant, is_repeated_grant, new_member};
 use viva::api::bodies::{Balance, Enrolled, Grant, Health, Interviews, Ledger, NewMember, Topics};
 use viva::api::{self, decode};
+use viva::cache::Snapshot;
 use viva::choices::Language;
 use viva::error::Error;
 use viva::interview::NewInterview;
 use viva::pool::RequestId;
 use viva::practice::{KINDS, answer};
 use viva::secret;
-use viva::statuses::SWEEP;
 use viva::store::interviews::Start;
-use viva::store::jobs::NewJob;
+use viva::store::jobs::{self, NewJob};
 use viva::store::statuses::{self, Interest};
 use viva::store::{JobKey, accounts, failure, interviews, members};
 
@@ -46,7 +43,7 @@ pub fn router(app: App) -> Router {
         .route("/v1/me/ledger", get(ledger))
         .route("/v1/topics", get(topics))
         .route("/v1/interviews", post(start).get(list))
-        .route("/v1/interviews/{id}", get(show))
+        .route("/v1/interviews/{id}", get(show).delete(delete))
         .route("/v1/interviews/{id}/answers/{n}", get(status).put(submit))
         .route("/v1/interviews/{id}/events", get(events))
         .fallback(async || Reply::from(Error::NoSuchPath))
@@ -152,36 +149,35 @@ async fn status(app: Shared, caller: Caller, path: Path<(String, String)>, uri: 
     Ok(Reply(api::status_reply(app.statuses.status(key(caller, &path)?, wait).await)))
 }
 
-async fn events(State(app): Shared, Caller(member): Caller, Path(id): Path<String>) -> Result<Response, Reply> {
-    let interview = decode::id(&id, Error::NoSuchInterview)?;
-    let watch = app.statuses.watch(interview);
+async fn events(
+    app: Shared,
+    Caller(member): Caller,
+    headers: HeaderMap,
+    Path(id): Path<String>,
+) -> Result<Response, Reply> {
+    let (subject, token) =
+        (decode::id(&id, Error::NoSuchInterview)?, decode::bearer(header(&headers, "Authorization"))?);
     let latest =
-        app.db.first(statuses::latest_version(&KINDS, member, interview)).await?.ok_or(Error::NoSuchInterview)?;
-    let interest = Interest { member, subject: interview, kind: None, n: None, since: (latest - 1).max(0) };
-    let state = (watch, interest, HashMap::new(), tokio::time::interval(SWEEP));
-    let events =
-        futures_util::stream::unfold(state, move |(mut watch, mut interest, mut sent, mut sweep)| async move {
-            let statuses: Vec<_> = tokio::select! {
-                told = watch.news.recv() => told.into_iter().collect(),
-                _ = sweep.tick() => {
-                    let stored = app.statuses.stored(&[interest]).await.unwrap_or_default();
-                    interest.since = stored.last().map_or(interest.since, |(_, newest)| newest.version);
-                    stored.into_iter().map(|(_, status)| status).collect()
-                }
-            };
-            let mut text = String::new();
-            for status in statuses {
-                let newest_sent: &mut i64 = sent.entry(status.key.n).or_default();
-                if status.version > *newest_sent {
-                    *newest_sent = status.version;
-                    text += &api::event(&status);
-                }
-            }
-            Some((text, (watch, interest, sent, sweep)))
-        });
-    let opening = futures_util::stream::iter(["retry: 1000\n\n".to_owned()]);
-    Ok(([("Content-Type", "text/event-stream")], Body::from_stream(opening.chain(events).map(Ok::<_, Infallible>)))
-        .into_response())
+        app.db.first(statuses::latest_version(&KINDS, member, subject)).await?.ok_or(Error::NoSuchInterview)?;
+    let interest = Interest { member, subject, kind: None, n: None, since: (latest - 1).max(0) };
+    Ok(([("Content-Type", "text/event-stream")], app.statuses.follow(interest, token).await).into_response())
+}
+
+async fn delete(app: Shared, Caller(member): Caller, Path(id): Path<String>) -> Handled {
+    let (id, mut connection) = (decode::id(&id, Error::NoSuchInterview)?, app.db.connection().await?);
+    let session = connection.transaction().await.map_err(failure)?;
+    let locked = run(&session, interviews::lock_for_change(member)).await?.pop().ok_or(Error::Internal)?;
+    run(&session, interviews::find_whole(member, id)).await?.pop().ok_or(Error::NoSuchInterview)?;
+    let (charged, mut gone) = (run(&session, jobs::cancel(member, id)).await?.pop(), Vec::new());
+    for &kind in &KINDS.all {
+        let numbers = run(&session, jobs::erase(kind, id, charged.as_ref())).await?.into_iter();
+        gone.extend(numbers.map(|n| Snapshot::deleted(JobKey { kind, member, subject: id, n }, locked.version)));
+    }
+    run(&session, interviews::delete(member, id)).await?;
+    session.commit().await.map_err(failure)?;
+    drop(connection);
+    app.statuses.announce(&gone).await;
+    Ok(Reply(viva::http::Response::empty(204)))
 }
 
 struct Caller(Uuid);

@@ -9,10 +9,10 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, timeout_at};
 use uuid::Uuid;
-use viva::cache::{Snapshot, commands};
+use viva::cache::{Piece, Snapshot, commands};
 use viva::error::{Error, Result};
 use viva::practice::KINDS;
-use viva::statuses::{READ_QUEUE, SWEEP, not_found};
+use viva::statuses::{READ_QUEUE, SWEEP, Texts, Watchers, not_found};
 use viva::store::JobKey;
 use viva::store::jobs::Lease;
 use viva::store::statuses::{self, Interest};
@@ -27,12 +27,16 @@ pub struct Statuses {
     pub leased: Mutex<HashMap<JobKey, (Lease, Snapshot)>>,
     watchers: Mutex<HashMap<Uuid, Vec<mpsc::UnboundedSender<Snapshot>>>>,
     reads: Batcher<Item<JobKey, Snapshot>>,
-    node: Uuid,
+    pub streams: Watchers,
+    pub texts: Texts,
+    /// Those that no client follows on this node.
+    pub pieces: Batcher<Piece>,
+    pub node: Uuid,
 }
 
 /// The statuses of one interview, as they are told.
-pub struct Watch {
-    pub news: mpsc::UnboundedReceiver<Snapshot>,
+struct Watch {
+    news: mpsc::UnboundedReceiver<Snapshot>,
     statuses: Arc<Statuses>,
     interview: Uuid,
 }
@@ -40,12 +44,18 @@ pub struct Watch {
 impl Statuses {
     pub fn start(db: Db, cache: Cache, node: Uuid) -> Arc<Self> {
         let statuses = Arc::new_cyclic(|statuses: &std::sync::Weak<Self>| {
-            let statuses = statuses.clone();
-            let reads =
-                Batcher::start(READ_QUEUE, move |batch| statuses.upgrade().expect("it outlives its reads").read(batch));
-            Self { db, cache, leased: Mutex::default(), watchers: Mutex::default(), reads, node }
+            let get = |statuses: std::sync::Weak<Self>| move || statuses.upgrade().expect("it outlives its batches");
+            let (reading, publishing) = (get(statuses.clone()), get(statuses.clone()));
+            let reads = Batcher::start(READ_QUEUE, move |batch| reading().read(batch));
+            let pieces = Batcher::for_commits(READ_QUEUE, move |batch| {
+                let statuses = publishing();
+                async move { statuses.publish(&batch).await }
+            });
+            let (leased, watchers, streams, texts) = Default::default();
+            Self { db, cache, leased, watchers, reads, streams, texts, pieces, node }
         });
         tokio::spawn(statuses.clone().listen());
+        statuses.tend_streams();
         statuses
     }
 
@@ -57,7 +67,7 @@ impl Statuses {
         }
     }
 
-    pub fn watch(self: &Arc<Self>, interview: Uuid) -> Watch {
+    fn watch(self: &Arc<Self>, interview: Uuid) -> Watch {
         let (sender, news) = mpsc::unbounded_channel();
         self.watchers.lock().entry(interview).or_default().push(sender);
         Watch { news, statuses: self.clone(), interview }
@@ -128,9 +138,10 @@ impl Statuses {
             {
                 let mut messages = subscription.into_on_message();
                 while let Some(message) = messages.next().await {
-                    let (snapshots, _) = commands::heard(message.get_payload_bytes(), self.node, &KINDS);
+                    let (snapshots, pieces) = commands::heard(message.get_payload_bytes(), self.node, &KINDS);
                     self.settle(&snapshots);
                     self.deliver(&snapshots);
+                    self.streams.relay(pieces);
                 }
             }
             tokio::time::sleep(viva::jobs::TICK).await;
@@ -147,6 +158,7 @@ impl Statuses {
     }
 
     fn deliver(&self, snapshots: &[Snapshot]) {
+        self.streams.deliver(snapshots);
         let mut watchers = self.watchers.lock();
         for snapshot in snapshots {
             if let Some(senders) = watchers.get_mut(&snapshot.key.subject) {
