@@ -2,7 +2,7 @@
 # Installs missing programs with apt-get, dnf or brew, and says so. Source it, then call:
 #
 #   need_basics          Rust, a C compiler, Postgres, Redis, curl and jq
-#   need PROGRAM...      further programs; `package_for` maps those whose package has another name
+#   need PROGRAM...      further programs, or Debian's lib*-java; `package_for` maps those whose package has another name
 #
 # It also sets $root, the checkout.
 
@@ -71,6 +71,7 @@ installed() {
         chromium) on_path chromium || on_path chromium-browser || on_path google-chrome ;;
         firefox-esr) on_path firefox-esr || on_path firefox ;;
         pgbouncer | nginx) on_path "$1" || [[ -x /usr/sbin/$1 ]] ;;
+        lib*-java) [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/dev/null) == installed ]] ;;
         *) on_path "$1" ;;
     esac
 }
@@ -112,7 +113,7 @@ as_root() {
 # Runs in a shell of its own, as root. Debian starts a server when it is installed and at every boot, while viva only
 # needs the programs: policy-rc.d forbids the first, and disabling the new units the second.
 apt_install() {
-    local policy=/usr/sbin/policy-rc.d unit new_units=()
+    local policy=/usr/sbin/policy-rc.d said unit new_units=()
     for unit in postgresql redis-server pgbouncer nginx; do
         [[ -e /lib/systemd/system/$unit.service ]] || new_units+=("$unit")
     done
@@ -120,7 +121,14 @@ apt_install() {
         trap 'rm -f /usr/sbin/policy-rc.d' EXIT
         printf '#!/bin/sh\nexit 101\n' >"$policy" && chmod 755 "$policy"
     fi
-    apt-get update -qq || echo "apt-get update failed; trying with the lists at hand"
+    # The timeout below covers only dpkg's lock, and not the one on the lists.
+    until said=$(LC_ALL=C apt-get update -qq 2>&1); do
+        if [[ $said != *"Could not get lock"* ]] || ((SECONDS > 300)); then
+            printf '%s\n' "$said" "apt-get update failed; trying with the lists at hand"
+            break
+        fi
+        sleep 2
+    done
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "$@" || return
     for unit in "${new_units[@]}"; do
         if [[ -e /lib/systemd/system/$unit.service ]] && command -v systemctl >/dev/null; then
