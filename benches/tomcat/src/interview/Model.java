@@ -29,7 +29,8 @@ final class Model {
     record Message(String role, String content) {}
 
     private static final int TIMEOUT_MILLIS = 120_000;
-    private static final Message SYSTEM = new Message("system", "Grade the last answer and ask one follow-up question.");
+    private static final Message SYSTEM =
+        new Message("system", "Grade the last answer and ask one follow-up question.");
     private static final String FORMAT = """
         {"type": "json_schema", "json_schema": {"name": "verdict", "strict": true, "schema": {
           "type": "object",
