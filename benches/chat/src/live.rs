@@ -83,9 +83,32 @@ pub fn pongs(programs: &Programs, subject: Subject, size: &Size, out: &mut Figur
     Ok(())
 }
 
-/// Chat comes as fast as the client takes it, and the model never answers.
-pub fn flood(programs: &Programs, subject: Subject, wire: &Wire, size: &Size, out: &mut Figures) -> anyhow::Result<()> {
-    let mut client = Client::start(programs, subject, size.window, NEVER)?;
+/// The same flood with a healthy model and with one that never answers, to tell the hang's cost from the flood's.
+pub fn floods(
+    programs: &Programs,
+    subject: Subject,
+    wire: &Wire,
+    size: &Size,
+    out: &mut Figures,
+) -> anyhow::Result<()> {
+    let healthy = flood(programs, subject, wire, size, size.healthy_call).context("with a healthy model")?;
+    let hung = flood(programs, subject, wire, size, NEVER).context("while the model hangs")?;
+    for ((measure, healthy), (_, hung)) in healthy.into_iter().zip(hung) {
+        out.add(&format!("Flood while calls take {:?}: {measure}", size.healthy_call), subject, healthy);
+        out.add(&format!("Flood while the model hangs: {measure}"), subject, hung);
+    }
+    Ok(())
+}
+
+/// Chat comes as fast as the client takes it, and the model answers after `call`.
+fn flood(
+    programs: &Programs,
+    subject: Subject,
+    wire: &Wire,
+    size: &Size,
+    call: Duration,
+) -> anyhow::Result<[(&'static str, f64); 3]> {
+    let mut client = Client::start(programs, subject, size.window, call)?;
     let mut stream = client.peer.0.get_ref().try_clone()?;
     let (called, halfway, printed, peak) = scope(|threads| {
         threads.spawn(move || while stream.write_all(&wire.0).is_ok() {});
@@ -101,10 +124,11 @@ pub fn flood(programs: &Programs, subject: Subject, wire: &Wire, size: &Size, ou
     });
     called.context("the model was never called")?;
     let (halfway, peak) = halfway.zip(peak).context("it ended during the flood")?;
-    out.add("Flood while the model hangs: peak memory, MiB", subject, peak);
-    out.add("Flood: growth of the peak in the second half, MiB", subject, peak - halfway);
-    out.add("Flood: messages a second", subject, printed as f64 / size.length.as_secs_f64());
-    Ok(())
+    Ok([
+        ("messages a second", printed as f64 / size.length.as_secs_f64()),
+        ("peak memory, MiB", peak),
+        ("growth of the peak in the second half, MiB", peak - halfway),
+    ])
 }
 
 fn wait_for(done: impl Fn() -> bool) -> anyhow::Result<()> {

@@ -55,9 +55,11 @@ struct Size {
     /// Distinct lines. At full size they are more than viva remembers, so a second pass holds no repeat.
     lines: u64,
     passes: u64,
-    /// How long the pings go on, and the flood.
+    /// How long the pings go on, and each flood.
     length: Duration,
     call: Duration,
+    /// Shorter than a window, so that the model keeps up.
+    healthy_call: Duration,
     window: Duration,
     recorded_seconds: u64,
     log_lines: &'static [u64],
@@ -69,6 +71,7 @@ const FULL: Size = Size {
     passes: 5,
     length: Duration::from_secs(20),
     call: Duration::from_secs(3),
+    healthy_call: Duration::from_millis(500),
     window: Duration::from_secs(1),
     recorded_seconds: 6 * 3600,
     log_lines: &[2000, 400_000],
@@ -80,6 +83,7 @@ const QUICK: Size = Size {
     passes: 1,
     length: Duration::from_millis(1500),
     call: Duration::from_millis(300),
+    healthy_call: Duration::from_millis(50),
     window: Duration::from_millis(100),
     recorded_seconds: 600,
     log_lines: &[1000],
@@ -122,7 +126,7 @@ fn compare(programs: &Programs, size: &Size, rounds: u16, figures: &mut Figures)
             live::pongs(programs, subject, size, figures).context(subject)?;
         }
         for &subject in &subjects {
-            live::flood(programs, subject, &twitch, size, figures).context(subject)?;
+            live::floods(programs, subject, &twitch, size, figures).context(subject)?;
         }
         for recording in &recordings {
             replay::measure(programs, recording, figures)?;
