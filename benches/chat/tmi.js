@@ -1,5 +1,6 @@
 // A tmi.js client that prints each line as JSON, and sends each window's lines to the model without waiting.
 // Usage: node tmi.js SOCKET_URL MODEL_URL WINDOW_MILLISECONDS
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 
 /**
@@ -11,6 +12,8 @@ import { createRequire } from "node:module";
 const tmi = createRequire(import.meta.url)("tmi.js");
 
 const SAMPLE = 150;
+const STDOUT = 1;
+const WRITE_CHARS = 32 << 10;
 const [socketUrl, modelUrl, windowMillis] = process.argv.slice(2);
 const socket = new URL(socketUrl);
 const client = new tmi.Client({
@@ -24,9 +27,10 @@ const client = new tmi.Client({
 let batch = [];
 let unwritten = "";
 
-// One write for each turn of the event loop: a write for each line would be most of its cost.
+// Lines share a write, since one for each would be most of the cost. The write blocks, and so slows the reading:
+// process.stdout would queue without limit what a pipe cannot take at once, and tmi.js has no way to pause.
 function flush() {
-  process.stdout.write(unwritten);
+  writeFileSync(STDOUT, unwritten);
   unwritten = "";
 }
 
@@ -34,6 +38,7 @@ client.on("message", (channel, tags, text) => {
   const user = tags["display-name"];
   if (unwritten === "") setImmediate(flush);
   unwritten += JSON.stringify({ event: "message", channel, user, text }) + "\n";
+  if (unwritten.length >= WRITE_CHARS) flush();
   if (batch.length < SAMPLE) batch.push([user, text]);
 });
 
