@@ -41,10 +41,11 @@ pub fn postgres(args: &serve::Args, target: &Target) -> anyhow::Result<String> {
         target.connect(FOR_REQUESTS).with_context(|| format!("connection {count} of --db-pool {}", args.db_pool))
     };
     let mut connections = (1..=args.db_pool).map(open).collect::<anyhow::Result<Vec<_>>>()?;
-    let mut outcome = Ok(());
+    // Loaded first, since Postgres ends a transaction that stands idle.
+    let (bank, mut outcome) = (Bank::load(&[])?, Ok(()));
     // An error is what makes it roll back.
     let ended = connections[0].transaction(Some, |connection| {
-        outcome = take_an_answer(args, connection);
+        outcome = take_an_answer(args, &bank, connection);
         Err::<(), _>(None)
     });
     ended
@@ -55,12 +56,12 @@ pub fn postgres(args: &serve::Args, target: &Target) -> anyhow::Result<String> {
     Ok(target.to_string())
 }
 
-fn take_an_answer(args: &serve::Args, connection: &mut Connection) -> anyhow::Result<()> {
-    let (bank, holder) = (Bank::load(&[])?, args.holder(&Grader::Terms));
+fn take_an_answer(args: &serve::Args, bank: &Bank, connection: &mut Connection) -> anyhow::Result<()> {
+    let holder = args.holder(&Grader::Terms);
     let (member, token) = (crate::accounts::new_member("Rehearsal", 1)?, secret::digest(&secret::generate()));
     let topic = bank.topics().next().map(|(id, _)| id.clone());
     let plan =
-        NewInterview { topic, questions: Some(2), ..NewInterview::default() }.plan(Uuid::new_v4(), &bank, false)?;
+        NewInterview { topic, questions: Some(2), ..NewInterview::default() }.plan(Uuid::new_v4(), bank, false)?;
     let request =
         NewJob { key: answer::key(member.id, plan.id, 1), input: "An answer.".into(), streams: false, request: None };
 
@@ -75,7 +76,7 @@ fn take_an_answer(args: &serve::Args, connection: &mut Connection) -> anyhow::Re
     let job = ruling.job.context("a new member's answer was not taken")?.of(&answer::KIND);
     connection.run(&jobs::renew(&[(job.lease, None)], Some(holder)))?;
     let case = answer::case(&job.task);
-    let ending = answer::ending(&case, terms::grade(&case, &bank));
+    let ending = answer::ending(&case, terms::grade(&case, bank));
     connection.value(jobs::commit(&answer::KIND, &[Outcome { job, ending }]))?;
     let status = connection.value(statuses::find(&KINDS, &[request.key.into()]))?;
     ensure!(status.state.as_deref() == Some("completed"), "an answer was not stored");

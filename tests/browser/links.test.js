@@ -19,7 +19,7 @@ for (const [locale, question, placeholder] of [["en-GB", "lost your password", "
     await page.locator(".notice a").click();
     await page.locator("[type=password]").fill("a new password");
     await page.keyboard.press("Enter");
-    await page.locator(".notice.good").waitFor();
+    await page.locator(".notice.good:not(:empty)").waitFor();
   });
 }
 

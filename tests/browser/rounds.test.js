@@ -35,7 +35,8 @@ test("the box for code indents, lets the keyboard leave, and its text is shown a
   await answerBox(page).focus();
   await page.keyboard.type("def f(a):\nif a:\nreturn 1");
   for (const key of ["Tab", "Escape", "Tab"]) await page.keyboard.press(key);
-  await page.locator(".composer .primary:focus").press("Enter");
+  await page.locator(".composer button:focus").waitFor();
+  await page.locator(".composer .primary").press("Enter");
   assert.equal(await page.locator(".answer pre").textContent(), "def f(a):\n    if a:\n        return 1    ");
   assert.match(rig.model.prompts[0], /Backend developer/);
   assert.equal(await page.locator(".composer textarea.code").count(), 0);

@@ -22,6 +22,9 @@ fn members_are_added_listed_and_granted_tokens_by_name_or_id() {
     assert_eq!(node.with_key(&cluster.output(&["admin", "access-token", id])).get("/v1/me").json["id"], id);
     node.with_key(&cluster.output(&["admin", "key"])).get("/v1/admin/members").expect(200);
 
+    // As an earlier version stored it.
+    cluster.sql().batch_execute("update members set folded_name = null").unwrap();
+    assert!(cluster.failure(&["admin", "grant", "Zoë", "1"]).contains("no member is named"));
     cluster.output(&["admin", "add", "김 zoë"]);
     assert!(cluster.failure(&["admin", "grant", "김 Zoë", "1"]).contains("several members"));
     assert!(cluster.failure(&["admin", "grant", "nobody", "1"]).contains("no member is named"));
