@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::builder::RangedU64ValueParser;
+use url::Url;
 
 /// Parses a duration such as `500ms` or `8s`.
 pub fn duration(text: &str) -> Result<Duration, String> {
@@ -34,6 +35,10 @@ pub fn filled(value: &Option<String>) -> Option<&str> {
 pub fn unquoted(text: &str) -> &str {
     let text = text.trim();
     ['"', '\''].into_iter().find_map(|mark| text.strip_prefix(mark)?.strip_suffix(mark)).unwrap_or(text)
+}
+
+pub fn web_url(text: &str) -> Option<Url> {
+    Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
 }
 
 pub fn variable(name: &str) -> Option<String> {

@@ -17,6 +17,15 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     (!malformed).then_some(text)
 }
 
+/// With `\n` for every line end, also those of Windows and of old Macs.
+pub fn unix_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// One line that a terminal or a log shows as it is.
 pub fn printable(text: &str) -> String {
     text.chars()

@@ -5,6 +5,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use url::{Host, Url};
 
 use crate::error::{Error, Result};
+use crate::flags::web_url;
 use crate::http::Request;
 
 pub struct Site {
@@ -23,8 +24,8 @@ impl Site {
 
     /// Parses `--public-url`.
     pub fn parse_url(text: &str) -> Result<Url, &'static str> {
-        let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        url.filter(|url| url.as_str() == format!("{}/", url.origin().ascii_serialization()))
+        web_url(text)
+            .filter(|url| url.as_str() == format!("{}/", url.origin().ascii_serialization()))
             .ok_or("expected a URL without a path, such as https://viva.example")
     }
 

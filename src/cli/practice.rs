@@ -7,6 +7,7 @@ use anyhow::bail;
 use url::Url;
 
 use super::{admin, stores};
+use crate::flags::web_url;
 use crate::terminal::{self, Installation, Server, Wish};
 
 #[derive(clap::Args)]
@@ -33,8 +34,8 @@ pub fn run(Args { wish, url, stores }: Args) -> anyhow::Result<()> {
 
 /// Any of the page's addresses will do.
 fn site(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.and_then(|url| url.origin().ascii_serialization().parse().ok())
+    web_url(text)
+        .and_then(|url| url.origin().ascii_serialization().parse().ok())
         .ok_or("expected a URL, such as https://viva.example")
 }
 

@@ -65,12 +65,7 @@ pub fn with_lists(notes: Notes, graded_by: GradedBy) -> Notes {
     let texts = |made| notes.points.iter().filter(move |point| point.made == made).map(|point| point.text.clone());
     // A term that was mentioned is not known to be right.
     let strengths = texts(true).filter(|_| graded_by != GradedBy::Terms).collect();
-    let mut gaps: Vec<_> = texts(false).collect();
-    for Mistake { correction, .. } in &notes.mistakes {
-        if !gaps.contains(correction) {
-            gaps.push(correction.clone());
-        }
-    }
+    let gaps = Notes::gaps_of(&notes.mistakes, texts(false)).collect();
     Notes { strengths: Some(strengths), gaps: Some(gaps), ..notes }
 }
 

@@ -1,5 +1,7 @@
 //! A grade, whichever grader gave it.
 
+use std::collections::HashSet;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +73,13 @@ pub struct Mistake {
 }
 
 impl Notes {
+    /// What was wrong, then what was missing, each once.
+    pub fn gaps_of(mistakes: &[Mistake], missing: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
+        let mut listed = HashSet::new();
+        let corrections = mistakes.iter().map(|mistake| mistake.correction.clone());
+        corrections.chain(missing).filter(move |gap| listed.insert(gap.clone()))
+    }
+
     /// The gaps that are not the correction of a mistake.
     pub fn missing(&self) -> impl Iterator<Item = &String> {
         self.gaps.iter().flatten().filter(|&gap| self.mistakes.iter().all(|mistake| mistake.correction != *gap))

@@ -1,11 +1,13 @@
 //! Hiding from the parser the parts of CommonMark that it cannot be told to leave alone.
 
+use crate::text::unix_lines;
+
 /// Each has a stand-in among Unicode's noncharacters, which are set aside for a program's own use.
 const HIDDEN: [char; 8] = ['_', '<', '>', '&', '+', '[', '#', '\\'];
 const FIRST_STAND_IN: u32 = 0xFDD0;
 
 pub fn hide(text: &str) -> String {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = unix_lines(text);
     let mask = |(at, c): (usize, char)| {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
         let is_read = match c {

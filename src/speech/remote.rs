@@ -10,7 +10,7 @@ use url::Url;
 use super::{Allowance, Listener, audio};
 use crate::choices::Language;
 use crate::error::{Error, Result};
-use crate::flags::{unquoted, variable};
+use crate::flags::{unquoted, variable, web_url};
 use crate::llm;
 use crate::whisper::{Phrase, Piece};
 
@@ -35,8 +35,7 @@ struct Reply {
 impl Remote {
     /// Takes a base with or without its `/v1`, or the whole endpoint. Errors leave it out, since people put keys in URLs.
     pub fn new(base: &str, model: &str, allowance: Allowance) -> anyhow::Result<Self> {
-        let url = Url::parse(unquoted(base)).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let mut url = url.context("--speech-url must be an http:// or https:// URL")?;
+        let mut url = web_url(unquoted(base)).context("--speech-url must be an http:// or https:// URL")?;
         ensure!(!url.authority().contains('@'), "--speech-url cannot hold a user: put the key in VIVA_SPEECH_KEY");
         let path = Some(url.path().trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or("/v1");
         url.set_path(&format!("{}{PATH}", path.trim_end_matches(PATH)));

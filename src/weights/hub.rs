@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use url::Url;
 
-use crate::flags::{unquoted, variable};
+use crate::flags::{unquoted, variable, web_url};
 use crate::{llm, tls};
 
 const HUB: &str = "https://huggingface.co";
@@ -27,8 +27,7 @@ impl Hub {
 
     /// A connection that says nothing for as long as `silence` has failed.
     pub fn new(endpoint: &str, silence: Duration) -> anyhow::Result<Self> {
-        let endpoint = Url::parse(endpoint).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        let endpoint = endpoint.context("HF_ENDPOINT must be an http:// or https:// URL")?;
+        let endpoint = web_url(endpoint).context("HF_ENDPOINT must be an http:// or https:// URL")?;
         let config = llm::agent_config(&endpoint, silence)
             .user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")))
             .timeout_global(None)

@@ -13,6 +13,8 @@ pub use hub::Hub;
 pub use pinned::*;
 use sha2::{Digest, Sha256};
 
+use crate::text;
+
 /// One model's files.
 #[derive(Clone, Copy)]
 pub struct Weights<'a> {
@@ -95,5 +97,5 @@ fn sha256(path: &Path) -> std::io::Result<String> {
         let length = chunk.len();
         file.consume(length);
     }
-    Ok(hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(text::hex(&hash.finalize()))
 }

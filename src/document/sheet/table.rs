@@ -71,7 +71,7 @@ fn tidy(cell: &str, row: usize) -> Result<Option<String>> {
         return Err(Error::SheetHasNul { row });
     }
     // A vertical tab is the line break of text pasted from Word.
-    let cell = cell.replace("\r\n", "\n").replace(['\r', '\u{B}'], "\n").replace('\u{A0}', " ");
+    let cell = text::unix_lines(cell).replace('\u{B}', "\n").replace('\u{A0}', " ");
     let cell = text::printable_lines(&cell);
     let lines: Vec<_> = cell.trim_matches(is_invisible).lines().map(str::trim_end).collect();
     let text: String = lines.join("\n").nfc().collect();

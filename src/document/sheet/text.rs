@@ -8,12 +8,13 @@ use regex::Regex;
 use super::header::{Header, SEARCHED_LINES};
 use super::{Line, Row, table};
 use crate::error::{Error, Result};
+use crate::text::unix_lines;
 
 /// For a sheet of one column, whose commas are text. No keyboard types this character.
 const NO_SEPARATOR: u8 = 0x1F;
 
 pub fn rows(text: &str) -> Result<Vec<Row>> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = unix_lines(text);
     let sheet = match declared_separator(&text) {
         Some((separator, rest)) => Separated::new(rest, separator),
         None => by_its_header(&text),

@@ -29,7 +29,8 @@ pub fn read(candidates: Candidates, case: &Case, bank: &Bank) -> Result<Verdict,
     let mistakes = list("mistakes").unwrap_or_default();
     let mistakes: Vec<_> = mistakes.iter().filter_map(|item| mistake(item, &answer)).take(MOST_NOTES).collect();
     let strong_answer = text("strong_answer").or_else(|| case.source(bank)?.strong_answer(case.setup.language));
-    let gaps = gaps(&mistakes, points("gaps"));
+    let missing = points("gaps").or_else(|| (!mistakes.is_empty()).then(Vec::new));
+    let gaps = missing.map(|missing| Notes::gaps_of(&mistakes, missing).take(MOST_NOTES).collect());
     let notes = Notes { strengths: points("strengths"), gaps, strong_answer, mistakes, ..Notes::default() };
     let mut verdict = Verdict {
         rank,
@@ -92,18 +93,4 @@ fn mistake(item: &Value, answer: &Quotable) -> Option<Mistake> {
     let is_bare = quotes.peek().is_none();
     let correction = fields.all("correction").find_map(prose).or_else(|| prose(item).filter(|_| is_bare))?;
     Some(Mistake { quote: quotes.find_map(|quote| answer.find(quote)).map(str::to_owned), correction })
-}
-
-/// What was wrong, then what was missing.
-fn gaps(mistakes: &[Mistake], missing: Option<Vec<String>>) -> Option<Vec<String>> {
-    if mistakes.is_empty() {
-        return missing;
-    }
-    let mut gaps = Vec::new();
-    for gap in mistakes.iter().map(|mistake| mistake.correction.clone()).chain(missing.into_iter().flatten()) {
-        if gaps.len() < MOST_NOTES && !gaps.contains(&gap) {
-            gaps.push(gap);
-        }
-    }
-    Some(gaps)
 }
