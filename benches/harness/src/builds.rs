@@ -11,6 +11,12 @@ pub const UNBOUNDED: &str = "async-unbounded";
 pub const HYBRID: &str = "hybrid";
 pub const IN_TRANSACTION: &str = "in-transaction";
 pub const ON_REQUEST_THREAD: &str = "on-request-thread";
+pub const TOMCAT: &str = "tomcat";
+pub const TOMCAT_VIRTUAL: &str = "tomcat-virtual";
+pub const TOMCAT_UNCACHED: &str = "tomcat-uncached";
+
+/// Each with its argument to `benches/tomcat/run`.
+const TOMCATS: [(&str, &str); 3] = [(TOMCAT, "threads"), (TOMCAT_VIRTUAL, "virtual"), (TOMCAT_UNCACHED, "uncached")];
 
 /// Each build's name, program and arguments.
 const OWN: [(&str, &str, &[&str]); 8] = [
@@ -33,6 +39,7 @@ pub struct Build {
 #[derive(Clone, Debug)]
 pub enum Launch {
     Own { program: &'static str, args: &'static [&'static str] },
+    Tomcat(&'static str),
     Command(String),
     Running(SocketAddr),
 }
@@ -64,13 +71,18 @@ pub fn own(wanted: impl Fn(&str) -> bool) -> Vec<Build> {
     OWN.iter().filter(|(name, ..)| wanted(name)).map(build).collect()
 }
 
+pub fn tomcats(wanted: impl Fn(&str) -> bool) -> Vec<Build> {
+    let build = |&(name, variant): &(&str, _)| Build { name: name.into(), launch: Launch::Tomcat(variant) };
+    TOMCATS.iter().filter(|(name, _)| wanted(name)).map(build).collect()
+}
+
 /// Where one of viva's builds stands in tables, and which colour it has.
 pub fn position(name: &str) -> Option<usize> {
     OWN.iter().position(|(own, ..)| *own == name)
 }
 
-pub fn own_name(text: &str) -> Result<&'static str, String> {
-    let names = [&OWN.map(|(name, ..)| name)[..], &["none"]].concat();
+pub fn known_name(text: &str) -> Result<&'static str, String> {
+    let names = [&OWN.map(|(name, ..)| name)[..], &TOMCATS.map(|(name, _)| name), &["none"]].concat();
     let found = names.iter().find(|name| name.eq_ignore_ascii_case(text.trim()));
     found.copied().ok_or_else(|| format!("expected one of {}", names.join(", ")))
 }
@@ -81,7 +93,7 @@ fn named(text: &str) -> Result<(String, &str), String> {
     if name.is_empty() || value.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c)) {
         return Err("expected NAME=…, with a name of letters, digits, - and _".into());
     }
-    if own_name(name).is_ok() {
+    if position(&name.to_lowercase()).is_some() || name.eq_ignore_ascii_case("none") {
         return Err(format!("{name} is one of viva's builds: choose another name"));
     }
     Ok((name.into(), value))

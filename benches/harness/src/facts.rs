@@ -18,7 +18,7 @@ pub async fn gather(rig: &Rig<'_>, seed: u64) -> anyhow::Result<Vec<(String, Str
     let size = |given: Option<std::num::NonZeroUsize>| given.map_or("default".into(), |size| size.to_string());
     let facts = [
         ("Started", jiff::Timestamp::now().strftime("%F %R UTC").to_string()),
-        ("Rounds", format!("{} {}, order seed {seed}", options.rounds(), options.pick("quick", "usual", "full"))),
+        ("Rounds", format!("{} {}, seed {seed}", options.rounds(), options.pick("quick", "usual", "full"))),
         (
             "Machine",
             format!("{cores} cores ({processor}), {memory} GiB; generator, mock, stores and server share them"),
@@ -36,6 +36,7 @@ pub async fn gather(rig: &Rig<'_>, seed: u64) -> anyhow::Result<Vec<(String, Str
                 size(options.db_pool)
             ),
         ),
+        ("Model", format!("a mock, over {}", if options.plain_http { "plain HTTP" } else { "HTTPS" })),
         ("Generator to mock", format!("{} calls a second, with no server between", number(rig.mock.ceiling))),
     ];
     Ok(facts.map(|(name, value)| (name.into(), value)).into())

@@ -23,11 +23,10 @@ use anyhow::{Context, anyhow, ensure};
 use clap::Parser;
 use tokio::signal::unix::{SignalKind, signal};
 
-use crate::distinct::distinct;
 use crate::load::request_file::RequestFile;
 use crate::options::{Action, Options};
 use crate::results::{Run, Section};
-use crate::rig::{Rig, Stores};
+use crate::rig::{Authority, Rig, Stores};
 
 fn main() -> ExitCode {
     let options = Options::parse();
@@ -36,6 +35,7 @@ fn main() -> ExitCode {
             Run::read(before).and_then(|before| report::compare(&before, &Run::read(after)?))
         }
         Some(Action::Report { dir }) => Run::read(dir).and_then(|run| report::publish(&run, dir)),
+        Some(Action::Ca { dir }) => Authority::in_dir(dir).map(|ca| println!("{}", ca.certificate.display())),
         None => benchmark(&options),
     };
     outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
@@ -43,10 +43,7 @@ fn main() -> ExitCode {
 
 fn benchmark(options: &Options) -> anyhow::Result<()> {
     let requests = options.requests.as_deref().map(RequestFile::read).transpose()?;
-    let outside = options.all_builds(&[]);
-    ensure!(requests.is_none() || !outside.is_empty(), "--requests needs a server to drive: add --command or --url");
-    let names = distinct(outside.iter().map(|build| &build.name));
-    ensure!(names.len() == outside.len(), "each --command and --url needs a name of its own");
+    options.check(requests.as_ref())?;
     rlimit::increase_nofile_limit(u64::MAX)?;
     let logs = options.out.join("logs");
     std::fs::create_dir_all(&logs).with_context(|| format!("cannot create {}", logs.display()))?;

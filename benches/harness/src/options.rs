@@ -5,11 +5,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::{bail, ensure};
 use clap::{Parser, Subcommand, ValueEnum, value_parser};
 use viva::llm::mock::Latency;
 
-use crate::builds::{self, Build};
+use crate::builds::{self, Build, TOMCAT, TOMCAT_UNCACHED, TOMCAT_VIRTUAL};
 use crate::distinct::distinct;
+use crate::load::request_file::RequestFile;
+
+const DEFAULT_OUT: &str = "target/bench";
 
 /// Compares blocking and async servers on the same work.
 #[derive(Parser)]
@@ -26,20 +30,26 @@ pub struct Options {
     pub full: bool,
     /// How many times each build runs each case [default: 3]
     #[arg(long, value_parser = value_parser!(u32).range(1..=1000))]
-    rounds: Option<u32>,
+    pub rounds: Option<u32>,
     /// Run only these experiments
     #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "NAMES")]
     experiments: Vec<Experiment>,
-    /// Run only these of viva's builds, or `none`
-    #[arg(long, value_delimiter = ',', value_parser = builds::own_name, value_name = "NAMES")]
+    /// Run only these of viva's and Tomcat's builds, or `none`
+    #[arg(long, value_delimiter = ',', value_parser = builds::known_name, value_name = "NAMES")]
     pub builds: Vec<&'static str>,
     /// Where to write results.json, report.html, the plots and the servers' logs
-    #[arg(long, default_value = "target/bench", value_name = "DIR")]
+    #[arg(long, default_value = DEFAULT_OUT, value_name = "DIR")]
     pub out: PathBuf,
-    /// Repeats an earlier run's order of builds
+    /// Repeats an earlier run's order of builds, and its model's latencies
     #[arg(long)]
     pub seed: Option<u64>,
+    /// Call the mock model without TLS
+    #[arg(long)]
+    pub plain_http: bool,
 
+    /// Also measure the same service on Tomcat. Installs Java and its libraries if they are missing
+    #[arg(long, help_heading = "Other servers")]
+    tomcat: bool,
     /// Also measure the server that this shell command starts. May be repeated
     #[arg(long, value_parser = Build::command, value_name = "NAME=CMD", help_heading = "Other servers")]
     pub command: Vec<Build>,
@@ -53,7 +63,7 @@ pub struct Options {
     #[arg(long, value_parser = viva::flags::duration, value_name = "DURATION", help_heading = "Other servers")]
     warm_up: Option<Duration>,
     /// Drive those servers with the requests in this file, in place of viva's API
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["experiments", "builds"], help_heading = "Other servers")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["builds", "tomcat"], help_heading = "Other servers")]
     pub requests: Option<PathBuf>,
 
     /// How long your model takes [default: 8s]
@@ -72,9 +82,12 @@ pub struct Options {
     #[arg(long, help_heading = "Your workload")]
     pub db_pool: Option<NonZeroUsize>,
 
-    /// Where viva, viva-models and viva-bench-suspension are [default: beside this program]
+    /// Where viva and the benchmarks' other programs are [default: beside this program]
     #[arg(long, env = "VIVA_BENCH_PROGRAMS", value_name = "DIR")]
     pub programs: Option<PathBuf>,
+    /// Holds the local grader's weights, for `mixed` [default: where `viva models fetch` puts them]
+    #[arg(long, env = "VIVA_MODELS", value_name = "DIR")]
+    pub models: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -83,32 +96,47 @@ pub enum Action {
     Compare { before: PathBuf, after: PathBuf },
     /// Print a saved run's tables, and write its report and plots again
     Report { dir: PathBuf },
+    /// Print the path of the certificate that a server given by --url must trust, making it if need be
+    Ca {
+        /// The --out of the runs to come
+        #[arg(default_value = DEFAULT_OUT)]
+        dir: PathBuf,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Experiment {
     Starvation,
     Waiting,
+    Streaming,
+    Mixed,
     Throughput,
     Overload,
     Delivery,
     Suspension,
     Resilience,
+    Endurance,
     Workload,
-    #[value(skip)]
-    Service,
 }
 
 impl Experiment {
-    const STANDARD: [Self; 7] = [
+    const STANDARD: [Self; 9] = [
         Self::Starvation,
         Self::Waiting,
+        Self::Streaming,
+        Self::Mixed,
         Self::Throughput,
         Self::Overload,
         Self::Delivery,
         Self::Suspension,
         Self::Resilience,
     ];
+    /// Those that a request file can drive.
+    const OF_ANY_SERVICE: [Self; 4] = [Self::Starvation, Self::Waiting, Self::Overload, Self::Streaming];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
 }
 
 impl Options {
@@ -137,25 +165,58 @@ impl Options {
         (self.latency.unwrap_or(Latency::fixed(Duration::from_secs(8))), self.concurrency.unwrap_or(100) as usize)
     }
 
-    /// Those of `names` that the command line allows.
-    pub fn own_builds(&self, names: &[&str]) -> Vec<Build> {
-        builds::own(|name| names.contains(&name) && (self.builds.is_empty() || self.builds.contains(&name)))
+    pub fn log(&self, name: &str) -> PathBuf {
+        self.out.join("logs").join(format!("{name}.log"))
     }
 
-    /// The same, and then the servers from outside.
+    /// The builds for a case: `usual`, and with --full or --builds also `more`.
+    pub fn choose<'a>(&self, usual: &[&'a str], more: &[&'a str]) -> Vec<&'a str> {
+        [usual, if self.full || !self.builds.is_empty() { more } else { &[] }].concat()
+    }
+
+    /// Those of viva's builds in `names` that the command line allows.
+    pub fn own_builds(&self, names: &[&str]) -> Vec<Build> {
+        builds::own(|name| self.allows(names, name))
+    }
+
+    /// The same, then those of Tomcat's, and then the servers from outside.
     pub fn all_builds(&self, names: &[&str]) -> Vec<Build> {
-        [self.own_builds(names), self.command.clone(), self.url.clone()].concat()
+        let tomcats = builds::tomcats(|name| self.tomcat && self.allows(names, name));
+        [self.own_builds(names), tomcats, self.command.clone(), self.url.clone()].concat()
+    }
+
+    fn allows(&self, names: &[&str], name: &str) -> bool {
+        self.requests.is_none() && names.contains(&name) && (self.builds.is_empty() || self.builds.contains(&name))
     }
 
     pub fn experiments(&self) -> Vec<Experiment> {
-        if self.requests.is_some() {
-            vec![Experiment::Service]
-        } else if !self.experiments.is_empty() {
+        if !self.experiments.is_empty() {
             distinct(self.experiments.iter().copied())
+        } else if self.requests.is_some() {
+            vec![Experiment::Starvation]
         } else if self.latency.is_some() || self.concurrency.is_some() {
             vec![Experiment::Workload]
         } else {
-            Experiment::STANDARD.to_vec()
+            Experiment::STANDARD.into_iter().chain(self.full.then_some(Experiment::Endurance)).collect()
         }
+    }
+
+    /// Refuses flags that do not go together, before anything is started.
+    pub fn check(&self, requests: Option<&RequestFile>) -> anyhow::Result<()> {
+        if let Some(build) = builds::tomcats(|name| !self.tomcat && self.builds.contains(&name)).first() {
+            bail!("--builds {} needs --tomcat", build.name);
+        }
+        let others = self.all_builds(&[TOMCAT, TOMCAT_VIRTUAL, TOMCAT_UNCACHED]);
+        let names = distinct(others.iter().map(|build| &build.name));
+        ensure!(names.len() == others.len(), "each --command and --url needs a name of its own");
+        let Some(requests) = requests else { return Ok(()) };
+        ensure!(!others.is_empty(), "--requests needs a server to drive: add --command or --url");
+        for experiment in self.experiments() {
+            let (name, possible) = (experiment.name(), Experiment::OF_ANY_SERVICE.map(Experiment::name));
+            ensure!(possible.contains(&name), "{name} needs viva's API; --requests drives {}", possible.join(", "));
+            let lacks_stream = experiment == Experiment::Streaming && requests.stream.is_none();
+            ensure!(!lacks_stream, "streaming needs a [stream] request in the request file");
+        }
+        Ok(())
     }
 }

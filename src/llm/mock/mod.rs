@@ -1,9 +1,9 @@
 //! A stand-in provider for tests and benchmarks. A waiting call is an entry in a schedule, not a thread.
 
 mod latency;
-mod replies;
+pub mod replies;
 mod schedule;
-mod streams;
+pub mod streams;
 
 use std::net::TcpListener;
 use std::sync::Arc;

@@ -35,7 +35,7 @@ struct Asked<'a> {
 
 pub struct Said {
     /// As a JSON string.
-    quoted: String,
+    pub quoted: String,
     pub input_tokens: usize,
     pub wants_stream: bool,
     pub wants_usage: bool,
@@ -153,7 +153,8 @@ fn fill(name: &str, schema: &Value) -> Value {
     }
 }
 
-fn sentence(name: &str) -> String {
+/// What the mock writes in the text property `name`.
+pub fn sentence(name: &str) -> String {
     match name {
         "next_question" | "question" => {
             format!("The mock provider asks, in call {CALL_NUMBER}: what trade-off would you weigh next, and why?")

@@ -10,9 +10,13 @@ use crate::llm::wire::{AMAZON_EVENTS, Protocol};
 
 /// The head, and a piece for each token. The first and the last have the events around the text too.
 pub fn of(protocol: Protocol, said: &Said) -> (Response, Vec<Vec<u8>>) {
-    let (input, output) = (said.input_tokens, said.output_tokens());
     let text: Vec<char> = said.text().chars().collect();
-    let tokens = text.chunks(TOKEN_CHARS).map(String::from_iter);
+    of_tokens(protocol, said, text.chunks(TOKEN_CHARS).map(String::from_iter))
+}
+
+/// The same, with these tokens as the text. There must be at least one.
+pub fn of_tokens(protocol: Protocol, said: &Said, tokens: impl Iterator<Item = String>) -> (Response, Vec<Vec<u8>>) {
+    let (input, output) = (said.input_tokens, said.output_tokens());
     let (opening, mut pieces, closing): (Vec<_>, Vec<_>, Vec<_>) = match protocol {
         Protocol::OpenAi => {
             let delta = |delta, reason: Option<&str>| {

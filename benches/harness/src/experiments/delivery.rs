@@ -32,14 +32,15 @@ struct Outcomes {
 
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let rig = lab.rig;
-    let call = rig.options.millis(2000, 8000, 8000);
+    let call = rig.options.millis(2000, 2000, 8000);
     let method = format!(
         "The model takes exactly {call:?}. For each way of learning the result, {CLIENTS_EACH} members answer in the course \
          of one second. Added delay is the time from when the submit was due until the client has the result, less the \
          model's time. The pollers' timers are spread evenly over the second. Requests do not count the submit."
     );
     lab.describe("Delivery", method);
-    lab.rounds(rig.options.all_builds(&[TINY_HTTP, POLLER, ASYNC]), async |build| {
+    let names = rig.options.choose(&[TINY_HTTP, POLLER, ASYNC], &[TOMCAT, TOMCAT_VIRTUAL]);
+    lab.rounds(rig.options.all_builds(&names), async |build| {
         deliver(&rig.serve(build, Settings::default(), Latency::fixed(call)).await?, call).await
     })
     .await
@@ -111,13 +112,7 @@ async fn by_polling(
 }
 
 async fn by_events(connection: &mut Connection<'_>, member: &mut Member<'_>) -> Result<u32, Miss> {
-    let request = member.events_request();
-    match connection.send(&request).await? {
-        200 if connection.is_event_stream => {}
-        200 | 404 | 405 | 501 => return Err(Miss::Unsupported("the server has no event stream".into())),
-        429 | 503 => return Err(Miss::Refused),
-        status => return Err(Miss::unexpected(&request, status, b"")),
-    }
+    member.listen(connection).await?;
     while connection.read_more().await? {
         while let Some(end) = memchr::memchr(b'\n', &connection.body) {
             let line: Vec<u8> = connection.body.drain(..=end).collect();

@@ -1,12 +1,17 @@
 //! The experiments. Each asks something of the servers, in the rounds of a `lab`.
 
+mod arrivals;
 mod burst;
 mod delivery;
+mod endurance;
 mod lab;
+mod mixed;
 mod overload;
+mod relay;
 mod resilience;
 mod sizing;
 mod starvation;
+mod streaming;
 mod suspension;
 mod throughput;
 mod waiting;
@@ -25,12 +30,14 @@ pub async fn run(
     section: &mut Section,
     order: &mut fastrand::Rng,
 ) -> anyhow::Result<()> {
-    section.name = format!("{experiment:?}").to_lowercase();
+    section.name = experiment.name();
     let lab = &mut Lab { rig, section, order };
     match experiment {
         Experiment::Starvation => starvation::run(lab).await?,
-        Experiment::Service => starvation::run_request_file(lab).await?,
         Experiment::Waiting => waiting::run(lab).await?,
+        Experiment::Streaming => streaming::run(lab).await?,
+        Experiment::Mixed => mixed::run(lab).await?,
+        Experiment::Endurance => endurance::run(lab).await?,
         Experiment::Throughput => throughput::run(lab).await?,
         Experiment::Overload => overload::run(lab).await?,
         Experiment::Delivery => delivery::run(lab).await?,

@@ -33,22 +33,30 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (rig, options) = (lab.rig, lab.rig.options);
     let workers = options.llm_workers.map_or(LLM_WORKERS, Into::into);
     let call = Duration::from_millis((workers as f64 * 1e3 / CAPACITY).ceil() as u64);
-    let (step, window) = (options.millis(1000, 2000, 3000), options.millis(500, 1500, 5000));
+    let (step, window) = (options.millis(1000, 1500, 3000), options.millis(500, 5000, 5000));
     let patience = PATIENCE + call;
-    let method = format!(
+    let sizes = if rig.requests.is_some() { &[][..] } else { options.pick(&[4, 20][..], &[], &[4, 6, 10, 20, 40, 80]) };
+    let mut method = format!(
         "{workers} LLM workers and a model that takes {call:?} can grade {CAPACITY} answers a second. Answers arrive at \
          half that rate, then at once, twice and five times it, for {step:?} each, whatever the server replies. A \
-         client gives up after {patience:?}. Then whole turns run for {window:?}, as in Throughput, with database pools of \
-         several sizes."
+         client gives up after {patience:?}."
     );
+    if rig.requests.is_some() {
+        method += " An answer is the file's slow request. Give the most calls that your service makes at once as --llm-workers.";
+    }
+    if !sizes.is_empty() {
+        method +=
+            &format!(" Then whole turns run for {window:?}, as in Throughput, with database pools of several sizes.");
+    }
     lab.describe("Overload", method);
-    lab.rounds(options.all_builds(&[TINY_HTTP, POLLER, ASYNC, UNBOUNDED]), async |build| {
+    let names = options.choose(&[POLLER, ASYNC, UNBOUNDED], &[TINY_HTTP, TOMCAT, TOMCAT_VIRTUAL]);
+    lab.rounds(options.all_builds(&names), async |build| {
         // Unbounded means that nothing is refused, connections included.
         let settings = Settings { max_connections: (build.name == UNBOUNDED).then_some(15_000), ..Settings::default() };
         ramp(&rig.serve(build, settings, Latency::fixed(call)).await?, step, patience).await
     })
     .await?;
-    for &size in options.pick(&[4, 20][..], &[4, 10, 40], &[4, 6, 10, 20, 40, 80]) {
+    for &size in sizes {
         let (settings, case) =
             (Settings { db_pool: Some(size), ..Settings::default() }, format!("turns, database pool of {size}"));
         lab.rounds(options.own_builds(&[POLLER, ASYNC]), async |build| {
@@ -63,7 +71,7 @@ async fn ramp(server: &Server<'_>, span: Duration, patience: Duration) -> anyhow
     let plan =
         move || (0..).zip(LOADS).flat_map(move |(n, load)| steady(load * CAPACITY, span).map(move |at| span * n + at));
     // A member can have one answer pending, so a server that refuses nothing may hold one for nearly every arrival.
-    let free = RefCell::new(server.members(plan().count() - (CAPACITY * span.as_secs_f64()) as usize).await?);
+    let free = RefCell::new(server.callers(plan().count() - (CAPACITY * span.as_secs_f64()) as usize).await?);
     let (steps, starved) = (RefCell::new(LOADS.map(|_| Step::default())), std::cell::Cell::new(false));
     let load = async {
         let start = Instant::now();
@@ -74,15 +82,15 @@ async fn ramp(server: &Server<'_>, span: Duration, patience: Duration) -> anyhow
             plan(),
             || false,
             async |connection, planned| {
-                let Some(mut member) = free.borrow_mut().pop() else { return starved.set(true) };
-                let outcome = within(planned, patience, member.turn(connection)).await;
+                let Some(mut caller) = free.borrow_mut().pop() else { return starved.set(true) };
+                let outcome = within(planned, patience, caller.turn(connection)).await;
                 let mut steps = steps.borrow_mut();
                 steps[step_at(planned)].tally.record(planned, &outcome);
                 if let (Ok(()), Some(step)) = (&outcome, steps.get_mut(step_at(Instant::now()))) {
                     step.arrived += 1;
                 }
                 if matches!(outcome, Ok(()) | Err(Miss::Refused)) {
-                    free.borrow_mut().push(member);
+                    free.borrow_mut().push(caller);
                 }
             },
         )

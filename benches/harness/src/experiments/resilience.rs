@@ -29,14 +29,16 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     );
     lab.describe("Resilience", method);
     lab.rounds(rig.options.own_builds(&[POLLER, ASYNC]), async |build| Ok(vec![idle(rig, build, hold).await?])).await?;
-    lab.rounds(rig.options.own_builds(&[POLLER]), async |build| Ok(vec![takeover(rig, build).await?])).await
+    // The lease decides this time, so more rounds add little.
+    let rounds = rig.options.pick(1, 1, rig.options.rounds());
+    lab.repeat(rounds, rig.options.own_builds(&[POLLER]), async |build| Ok(vec![takeover(rig, build).await?])).await
 }
 
 async fn idle(rig: &Rig<'_>, build: &Build, hold: Duration) -> anyhow::Result<Sample> {
     let settings = Settings { max_connections: Some(IDLE + 1000), ..Settings::default() };
     let server = rig.serve(build, settings, Latency::fixed(Duration::ZERO)).await?;
-    let (client, reader) = (&server.client, server.member().await?);
-    let (me, health) = (reader.me_request(), client.request("GET", "/healthz", "", ""));
+    let (client, reader) = (&server.client, server.caller().await?);
+    let health = client.request("GET", "/healthz", "", "");
     let mut connections: Vec<_> = (0..IDLE).map(|_| client.connection()).collect();
     // Few at a time: a burst would start the server's on-demand workers, which are not the idle connections' cost.
     let use_all = async |connections: &mut [Connection<'_>]| -> usize {
@@ -52,8 +54,7 @@ async fn idle(rig: &Rig<'_>, build: &Build, hold: Duration) -> anyhow::Result<Sa
     };
     let load = async {
         use_all(&mut connections).await;
-        let read = async |connection: &mut Connection<'_>| reader.read_me(connection, &me).await;
-        let ((), light) = beside_light(client, Duration::ZERO, read, async |_| tokio::time::sleep(hold).await).await;
+        let ((), light) = beside_light(client, Duration::ZERO, &reader, async |_| tokio::time::sleep(hold).await).await;
         (light, use_all(&mut connections).await)
     };
     let ((light, served), usage) = server.measure(load).await?;
@@ -83,7 +84,7 @@ async fn takeover(rig: &Rig<'_>, build: &Build) -> anyhow::Result<Sample> {
 async fn calls_reach(rig: &Rig<'_>, wanted: usize) -> anyhow::Result<()> {
     let deadline = Instant::now() + ENDLESS - Duration::from_secs(10);
     loop {
-        let calls = rig.mock.stats().await?.calls;
+        let calls = rig.mock.report().await?.stats.calls;
         if calls >= wanted as u64 {
             return Ok(());
         }

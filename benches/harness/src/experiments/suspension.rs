@@ -13,7 +13,7 @@ const COUNTERS: [Metric; 3] = [Metric::CacheBuilds, Metric::LeakedIds, Metric::L
 
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let rig = lab.rig;
-    let (long, short) = (rig.options.millis(50, 200, 500), rig.options.millis(10, 20, 50));
+    let (long, short) = (rig.options.millis(50, 100, 500), rig.options.millis(10, 10, 50));
     let method = format!(
         "10,000 tasks each wait once: on viva's pool with 200 threads, on an OS thread each, on stackful coroutines \
          (may) and on tokio. They wait {long:?} in the first case and {short:?} in the others. There, one task in 50 waits \

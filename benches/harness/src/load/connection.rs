@@ -47,13 +47,19 @@ impl<'a> Connection<'a> {
 
     /// Reads a whole reply, which must be a success, and returns its body.
     pub async fn call(&mut self, request: &[u8]) -> Result<&[u8], Miss> {
-        let status = self.send(request).await?;
+        self.begin(request).await?;
         while self.read_more().await? {}
-        match status {
-            200..300 => Ok(&self.body),
-            429 | 503 => Err(Miss::Refused),
-            _ => Err(Miss::unexpected(request, status, &self.body)),
+        Ok(&self.body)
+    }
+
+    /// Reads the head of a reply, which must be a success.
+    pub async fn begin(&mut self, request: &[u8]) -> Result<(), Miss> {
+        let status = self.send(request).await?;
+        if (200..300).contains(&status) {
+            return Ok(());
         }
+        while self.read_more().await? {}
+        Err(if matches!(status, 429 | 503) { Miss::Refused } else { Miss::unexpected(request, status, &self.body) })
     }
 
     /// Returns the status as soon as the reply's head has come.

@@ -14,13 +14,12 @@ use super::{Client, Connection, Miss, within};
 const QUESTIONS: u32 = 5;
 const ENROLLING_LANES: usize = 32;
 
-static ANSWER: LazyLock<String> = LazyLock::new(|| {
-    let text = "An index is a sorted copy of some columns, usually a B-tree, so a look-up reads a few pages instead of \
-        the whole table. It costs space, and every insert or update has to change it too, which also means more \
-        write-ahead log. I would add one for a selective filter or a join key, check the plan with EXPLAIN ANALYZE, \
-        and drop it again if the statistics show that nothing uses it.";
-    json!({ "text": text }).to_string()
-});
+const TEXT: &str = "An index is a sorted copy of some columns, usually a B-tree, so a look-up reads a few pages instead of \
+    the whole table. It costs space, and every insert or update has to change it too, which also means more \
+    write-ahead log. I would add one for a selective filter or a join key, check the plan with EXPLAIN ANALYZE, \
+    and drop it again if the statistics show that nothing uses it.";
+static ANSWER: LazyLock<String> = LazyLock::new(|| json!({ "text": TEXT }).to_string());
+static STREAMED_ANSWER: LazyLock<String> = LazyLock::new(|| json!({ "text": TEXT, "stream": true }).to_string());
 
 pub struct Member<'a> {
     client: &'a Client,
@@ -88,8 +87,18 @@ impl Member<'_> {
         self.get(&format!("{}{query}", self.answer_path()))
     }
 
-    pub fn events_request(&self) -> Vec<u8> {
-        self.get(&format!("/v1/interviews/{}/events", self.interview))
+    /// Opens the interview's event stream.
+    pub async fn listen(&self, connection: &mut Connection<'_>) -> Result<(), Miss> {
+        match connection.begin(&self.get(&format!("/v1/interviews/{}/events", self.interview))).await {
+            Ok(()) if connection.is_event_stream => Ok(()),
+            Ok(()) | Err(Miss::Unsupported(_)) => Err(Miss::Unsupported("the server has no event stream".into())),
+            miss => miss,
+        }
+    }
+
+    pub async fn delete_interview(&self, connection: &mut Connection<'_>) -> Result<(), Miss> {
+        let path = format!("/v1/interviews/{}", self.interview);
+        insist(connection, &self.client.request("DELETE", &path, &self.authorization, "")).await.map(drop)
     }
 
     /// Sends a ready-made [`Self::me_request`], and checks that the reply is about this member.
@@ -98,12 +107,13 @@ impl Member<'_> {
         found.map(drop).ok_or_else(|| Miss::Wrong("/v1/me lacks the member's id".into()))
     }
 
-    /// Sends an answer, starting a new interview first if the last one is finished.
     pub async fn submit(&mut self, connection: &mut Connection<'_>) -> Result<State, Miss> {
-        if self.question > QUESTIONS {
-            self.start_interview(connection).await?;
-        }
-        State::of(connection.call(&self.with_body("PUT", &self.answer_path(), &ANSWER)).await?)
+        self.send_answer(connection, &ANSWER).await
+    }
+
+    /// The feedback then comes on the event stream as it is written.
+    pub async fn submit_streamed(&mut self, connection: &mut Connection<'_>) -> Result<State, Miss> {
+        self.send_answer(connection, &STREAMED_ANSWER).await
     }
 
     /// Long-polls an answer that was last seen in `state` until it is graded. Returns how many requests that took.
@@ -132,6 +142,14 @@ impl Member<'_> {
     pub async fn turn(&mut self, connection: &mut Connection<'_>) -> Result<(), Miss> {
         let state = self.submit(connection).await?;
         self.result(connection, state).await.map(drop)
+    }
+
+    /// Starts a new interview first if the last one is finished.
+    async fn send_answer(&mut self, connection: &mut Connection<'_>, body: &str) -> Result<State, Miss> {
+        if self.question > QUESTIONS {
+            self.start_interview(connection).await?;
+        }
+        State::of(connection.call(&self.with_body("PUT", &self.answer_path(), body)).await?)
     }
 
     async fn start_interview(&mut self, connection: &mut Connection<'_>) -> Result<(), Miss> {

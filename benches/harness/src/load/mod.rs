@@ -1,15 +1,18 @@
 //! The load generator. It shares the machine with what it measures, so all of it runs on one event-loop thread.
 
+mod caller;
 mod connection;
 pub mod interview;
 pub mod pace;
 pub mod request_file;
 mod tally;
+pub mod tokens;
 
 use std::cell::{Cell, RefCell};
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+pub use caller::Caller;
 pub use connection::Connection;
 pub use tally::{Miss, Tally, Times};
 

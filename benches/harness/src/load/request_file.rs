@@ -1,4 +1,4 @@
-//! Two requests, in TOML, that drive a service with an API of its own.
+//! The requests, in TOML, that drive a service with an API of its own.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -17,6 +17,8 @@ pub struct RequestFile {
     pub slow: Template,
     /// Should stay quick meanwhile.
     pub light: Template,
+    /// Its reply relays the model's text as that is written.
+    pub stream: Option<Template>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -41,6 +43,7 @@ impl RequestFile {
         let file: Self = toml::from_str(text)?;
         file.slow.check().context("in [slow]")?;
         file.light.check().context("in [light]")?;
+        file.stream.iter().try_for_each(Template::check).context("in [stream]")?;
         Ok(file)
     }
 }
@@ -102,6 +105,7 @@ mod tests {
             ("", "missing field `slow`"),
             ("[slow]\nurl = '/a'", "unknown field `url`"),
             ("[slow]\npath = 'ask'", "must start with /"),
+            ("[slow]\npath = '/a'\n[stream]\npath = 'b'", "in [stream]"),
             ("[slow]\npath = '/a b'", "percent-encoded"),
             ("[slow]\npath = '/a'\nmethod = 'fetch'", "the method must be"),
             ("[slow]\npath = '/a'\nheaders.'a b' = 'c'", "not a header name"),

@@ -69,6 +69,11 @@ pub fn caveats(section: &Section) -> Vec<String> {
             lines.push(format!("Not successes in {case}: {}.", builds.join("; ")));
         }
     }
+    let plain = section.samples.iter().filter(|sample| sample.get(Metric::CallsWithoutTls).is_some());
+    let plain = distinct(plain.map(|sample| sample.build.as_str()));
+    if !plain.is_empty() {
+        lines.push(format!("Called the model without TLS, which costs less: {}.", plain.join(", ")));
+    }
     let void = section.samples.iter().filter(|sample| sample.void.is_some()).count();
     if void > 0 {
         lines.push(format!("{void} of {} samples are void: the harness was the limit.", section.samples.len()));

@@ -53,6 +53,9 @@ pub struct Sample {
     pub figures: BTreeMap<Metric, Option<f64>>,
     /// The figures to plot and to draw conclusions from.
     pub headline: Vec<Metric>,
+    /// For a case that is one step of a rising load: how many calls or streams it has at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_once: Option<usize>,
     /// Seconds from the burst, and the light request's milliseconds or `None` for a miss.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub timeline: Vec<(f64, Option<f64>)>,

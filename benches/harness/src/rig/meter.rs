@@ -40,7 +40,7 @@ pub struct Usage {
 
 impl Meter {
     pub async fn start(subject: &Subject<'_>) -> anyhow::Result<Self> {
-        subject.mock.reset_stats().await?;
+        subject.mock.reset_report().await?;
         subject.client.send_lag.take();
         let family = Processes::now().family(subject.id);
         let (switches, before) = (procfs::switches(&family), Footprint::of(&family));
@@ -96,7 +96,11 @@ impl Meter {
             .set(Metric::Steal, machine.map(|(a, b)| 100.0 * (b.stolen_ticks - a.stolen_ticks) / (b.ticks - a.ticks)));
         figures.set(Metric::LoadAverage, machine.map(|(_, b)| b.load));
 
-        let mock = subject.mock.stats().await?;
+        let report = subject.mock.report().await?;
+        let mock = report.stats;
+        if subject.mock.authority.is_some() && report.calls_without_tls > 0 {
+            figures.set(Metric::CallsWithoutTls, report.calls_without_tls as f64);
+        }
         let send_lag = subject.client.send_lag.take().quantile(0.99);
         if send_lag.is_some() {
             figures.set(Metric::SendLag, send_lag);
@@ -104,6 +108,7 @@ impl Meter {
         if !subject.mock.median.get().is_zero() {
             figures.set(Metric::MockLag, mock.timer_lag_p99_ms);
             figures.set(Metric::PeakCalls, mock.peak as f64);
+            figures.set(Metric::Handshakes, report.handshakes as f64);
         }
         let share_of_core = |metric| figures.get(metric).map_or(0.0, |ms| ms / 1e3 / window);
         let evidence = Evidence {
@@ -111,7 +116,7 @@ impl Meter {
             mock_cpu: share_of_core(Metric::MockCpu),
             send_lag_p99_ms: send_lag.unwrap_or_default(),
             mock_lag_p99_ms: mock.timer_lag_p99_ms,
-            call_ms: subject.mock.median.get().as_secs_f64() * 1e3,
+            call_ms: (subject.mock.median.get() + report.held / mock.calls.max(1) as u32).as_secs_f64() * 1e3,
             exhausted: subject.client.exhausted.take(),
             share_of_ceiling: mock.calls as f64 / window / subject.mock.ceiling,
         };

@@ -1,33 +1,52 @@
 //! The stand-in model, always at the same address.
 
 use std::cell::{Cell, RefCell};
-use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use viva::llm::mock::{Latency, Stats};
+use viva_bench_provider::{Plan, Report};
 
+use super::authority::Authority;
 use super::process::{self, Process};
 use crate::load::pace::closed_loop;
 use crate::load::{Client, within};
+use crate::options::Options;
+
+const LOOK_EVERY: Duration = Duration::from_millis(100);
 
 pub struct Mock {
-    viva: PathBuf,
+    program: PathBuf,
+    identity: PathBuf,
     log: PathBuf,
     client: Client,
     process: RefCell<Option<Process>>,
+    /// What a server must trust, unless it is to call without TLS.
+    pub authority: Option<PathBuf>,
+    /// Of every plan's latencies.
+    pub seed: Cell<u64>,
     pub median: Cell<Duration>,
     /// The most calls a second that the generator got from it directly.
     pub ceiling: f64,
 }
 
 impl Mock {
-    pub async fn start(viva: PathBuf, address: SocketAddr, log: PathBuf) -> anyhow::Result<Self> {
+    pub async fn start(options: &Options, programs: &Path) -> anyhow::Result<Self> {
+        let address = options.mock_listen.map_or_else(process::free_address, Ok)?;
         std::net::TcpListener::bind(address).with_context(|| format!("the mock cannot listen on {address}"))?;
-        let (process, median) = Default::default();
-        let mut mock = Self { viva, log, client: Client::new(address), process, median, ceiling: 0.0 };
-        mock.restart(Latency::fixed(Duration::ZERO)).await?;
+        let authority = Authority::in_dir(&options.out)?;
+        let mut mock = Self {
+            program: programs.join("viva-bench-provider"),
+            identity: authority.issue(address.ip())?,
+            log: options.log("mock"),
+            client: Client::new(address),
+            process: RefCell::default(),
+            authority: (!options.plain_http).then_some(authority.certificate),
+            seed: Cell::default(),
+            median: Cell::default(),
+            ceiling: 0.0,
+        };
+        mock.restart().await?;
         let body = r#"{"model":"mock","messages":[{"role":"user","content":"Grade this."}]}"#;
         let request = mock.client.request("POST", "/v1/chat/completions", "Content-Type: application/json\r\n", body);
         let (tally, rate) = closed_loop(&mock.client, &mut [(); 64], Duration::from_secs(1), async |connection, ()| {
@@ -39,36 +58,57 @@ impl Mock {
         Ok(mock)
     }
 
-    /// A new process, so no call and no count carries over.
-    pub async fn restart(&self, latency: Latency) -> anyhow::Result<()> {
+    /// A new process that answers at once, so no call, connection or count carries over.
+    pub async fn restart(&self) -> anyhow::Result<()> {
         self.process.take();
-        let mut command = process::command(&self.viva);
-        command.args(["mock-llm", "--listen", &self.client.address.to_string(), "--latency", &latency.to_string()]);
+        let mut command = process::command(&self.program);
+        command.args(["--listen", &self.client.address.to_string(), "--identity"]).arg(&self.identity);
         let process = Process::start(command, self.client.address, &self.log).await.context("the mock")?;
         self.process.replace(Some(process));
-        self.median.set(latency.p50);
+        self.median.take();
         Ok(())
     }
 
+    /// Connections stay open, and calls that the last plan held go on.
+    pub async fn follow(&self, plan: Plan) -> anyhow::Result<()> {
+        self.median.set(plan.p50);
+        self.control("PUT", "/plan", &serde_json::to_string(&Plan { seed: self.seed.get(), ..plan })?).await.map(drop)
+    }
+
     pub fn url(&self) -> String {
-        format!("http://{}/v1", self.client.address)
+        format!("{}://{}/v1", if self.authority.is_some() { "https" } else { "http" }, self.client.address)
     }
 
     pub fn id(&self) -> Option<u32> {
         self.process.borrow().as_ref().map(Process::id)
     }
 
-    pub async fn stats(&self) -> anyhow::Result<Stats> {
-        Ok(serde_json::from_slice(&self.on_stats("GET").await?)?)
+    pub async fn report(&self) -> anyhow::Result<Report> {
+        Ok(serde_json::from_slice(&self.control("GET", "/stats", "").await?)?)
     }
 
-    pub async fn reset_stats(&self) -> anyhow::Result<()> {
-        self.on_stats("DELETE").await.map(drop)
+    pub async fn reset_report(&self) -> anyhow::Result<()> {
+        self.control("DELETE", "/stats", "").await.map(drop)
     }
 
-    async fn on_stats(&self, method: &str) -> anyhow::Result<Vec<u8>> {
-        let (mut connection, request) = (self.client.connection(), self.client.request(method, "/stats", "", ""));
-        let body = within(Instant::now(), Duration::from_secs(30), connection.call(&request)).await;
-        Ok(body.context("cannot read the mock's counts")?.to_vec())
+    /// Waits, for at most `patience`, until no call is waiting or coming.
+    pub async fn quiet(&self, patience: Duration) -> anyhow::Result<Report> {
+        let (start, mut calls) = (Instant::now(), None);
+        loop {
+            let report = self.report().await?;
+            let is_still = calls.replace(report.stats.calls) == Some(report.stats.calls);
+            if is_still && report.stats.in_flight == 0 || start.elapsed() > patience {
+                return Ok(report);
+            }
+            tokio::time::sleep(LOOK_EVERY).await;
+        }
+    }
+
+    async fn control(&self, method: &str, path: &str, body: &str) -> anyhow::Result<Vec<u8>> {
+        let (mut connection, request) = (self.client.connection(), self.client.request(method, path, "", body));
+        let reply = within(Instant::now(), Duration::from_secs(30), connection.call(&request)).await;
+        Ok(reply
+            .with_context(|| format!("the mock did not take {method} {path}: see {}", self.log.display()))?
+            .to_vec())
     }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Context;
 use tempfile::TempDir;
+use tokio_postgres::error::SqlState;
 use viva::local::{Options, Postgres, Redis};
 
 use super::process::free_address;
@@ -10,6 +11,11 @@ pub struct Stores {
     pub postgres: Postgres,
     pub redis: Redis,
     pub dir: TempDir,
+}
+
+#[derive(Clone)]
+pub struct Database {
+    pub url: String,
 }
 
 impl Stores {
@@ -24,14 +30,17 @@ impl Stores {
         self.redis.tcp_url().expect("it was given a port")
     }
 
-    /// Replaces the database `name` with an empty one, and returns its URL.
-    pub async fn fresh_database(&self, name: &str) -> anyhow::Result<String> {
-        let client = self.connect().await?;
-        client.batch_execute(&format!("drop database if exists {name} with (force)")).await?;
-        client.batch_execute(&format!("create database {name}")).await?;
+    /// Replaces the database `name` with an empty one.
+    pub async fn fresh_database(&self, name: &str) -> anyhow::Result<Database> {
+        self.drop_database(name).await?;
+        self.connect().await?.batch_execute(&format!("create database {name}")).await?;
         let mut url = url::Url::parse(&self.postgres.tcp_url().expect("it was given a port"))?;
         url.set_path(name);
-        Ok(url.into())
+        Ok(Database { url: url.into() })
+    }
+
+    pub async fn drop_database(&self, name: &str) -> anyhow::Result<()> {
+        Ok(self.connect().await?.batch_execute(&format!("drop database if exists {name} with (force)")).await?)
     }
 
     /// Leaves nothing of the last build's work for the next one to pay for.
@@ -49,9 +58,44 @@ impl Stores {
     }
 
     async fn connect(&self) -> anyhow::Result<tokio_postgres::Client> {
-        let connecting = tokio_postgres::connect(&self.postgres.url(), tokio_postgres::NoTls).await;
-        let (client, connection) = connecting.context("cannot reach the benchmark's Postgres")?;
-        tokio::spawn(connection);
-        Ok(client)
+        connect(&self.postgres.url()).await
     }
+}
+
+impl Database {
+    /// Their names are quoted.
+    pub async fn empty_tables(&self) -> anyhow::Result<Vec<String>> {
+        let (client, mut empty) = (connect(&self.url).await?, Vec::new());
+        for row in client.query("select relid::regclass::text from pg_stat_user_tables", &[]).await? {
+            let table: String = row.get(0);
+            if client.query_opt(&format!("select from {table} limit 1"), &[]).await?.is_none() {
+                empty.push(table);
+            }
+        }
+        Ok(empty)
+    }
+
+    pub async fn truncate(&self, tables: &[String]) -> anyhow::Result<()> {
+        let client = connect(&self.url).await?;
+        let statement = format!("set lock_timeout = '30s'; truncate {}", tables.join(", "));
+        loop {
+            match client.batch_execute(&statement).await {
+                // The server's background work takes its locks in another order.
+                Err(error) if error.code() == Some(&SqlState::T_R_DEADLOCK_DETECTED) => {}
+                outcome => return outcome.context("cannot empty the server's tables"),
+            }
+        }
+    }
+
+    pub async fn vacuums(&self) -> anyhow::Result<f64> {
+        let query = "select coalesce(sum(autovacuum_count), 0)::float8 from pg_stat_user_tables";
+        Ok(connect(&self.url).await?.query_one(query, &[]).await?.get(0))
+    }
+}
+
+async fn connect(url: &str) -> anyhow::Result<tokio_postgres::Client> {
+    let connecting = tokio_postgres::connect(url, tokio_postgres::NoTls).await;
+    let (client, connection) = connecting.context("cannot reach the benchmark's Postgres")?;
+    tokio::spawn(connection);
+    Ok(client)
 }
