@@ -70,7 +70,8 @@ fn benchmark(options: &Options) -> anyhow::Result<()> {
     outcome?;
     let failures: Vec<&str> = run.sections.iter().flat_map(|section| &section.failures).map(String::as_str).collect();
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
-    ensure!(measured, "none of the chosen builds could take part in the chosen experiments");
+    let skipped = run.sections.iter().any(|section| section.is_skipped);
+    ensure!(measured || skipped, "none of the chosen builds could take part in the chosen experiments");
     Ok(())
 }
 

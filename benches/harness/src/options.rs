@@ -160,6 +160,11 @@ impl Options {
         self.warm_up.unwrap_or(self.millis(3000, 60_000, 60_000))
     }
 
+    /// For a server that is started again for one experiment, which measures no rate.
+    pub fn short_warm_up(&self) -> Duration {
+        self.warm_up() / 3
+    }
+
     /// The model's latency, and how many calls wait at once.
     pub fn workload(&self) -> (Latency, usize) {
         (self.latency.unwrap_or(Latency::fixed(Duration::from_secs(8))), self.concurrency.unwrap_or(100) as usize)

@@ -36,9 +36,10 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
         return Ok(());
     }
     let Some(models) = weights::Settings { models: options.models.clone() }.find(&GRADER) else {
-        let reason = "Not run: the local grader has no weights. Run `viva models fetch grader`, or give --models.";
-        eprintln!("  {reason}");
-        lab.section.caveats.push(reason.into());
+        let viva = rig.programs.join("viva");
+        eprintln!("  Not run: the local grader has no weights. Run `{} models fetch grader`.", viva.display());
+        lab.section.caveats.push("Not run: the local grader has no weights. Run `viva models fetch grader`.".into());
+        lab.section.is_skipped = true;
         return Ok(());
     };
     let grader = rig.local_grader(&models).await.context("the local grader")?;

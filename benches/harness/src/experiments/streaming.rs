@@ -36,7 +36,8 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
         pace.tokens, pace.gap,
     );
     lab.describe("Streaming", method);
-    let settings = Settings { llm_workers: Some(MOST_STREAMS), ..Settings::default() };
+    let settings =
+        Settings { llm_workers: Some(MOST_STREAMS), warm_up: Some(options.short_warm_up()), ..Settings::default() };
     let builds = |usual| options.all_builds(&options.choose(usual, &[TINY_HTTP, POLLER_AGAIN, HYBRID]));
     for &count in steps {
         let usual: &[&str] = match count {

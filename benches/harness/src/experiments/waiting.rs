@@ -29,8 +29,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (latency, rest) = (long_tailed(options.millis(100, 400, 2000)), options.millis(2000, 60_000, 60_000));
     let most = if rig.requests.is_some() { MOST_CONNECTIONS } else { MOST_CALLS };
     let steps = options.pick(vec![100, 1000], vec![100, 1000, most], vec![100, 500, 1000, 3000, most]);
-    // No rate is measured here, so a server that is started for this alone is warmed for less.
-    let (most, warm_up) = (steps[steps.len() - 1], options.warm_up() / 3);
+    let (most, warm_up) = (steps[steps.len() - 1], options.short_warm_up());
     let method = format!(
         "All the calls are due at one moment, and are timed from it, so the time includes opening their connections to \
          the model. So that all wait at once, the model holds them until the last has arrived, or for at most {:?}, and \

@@ -35,7 +35,7 @@ fn on_figure(section: &Section, case: &str, metric: Metric) -> String {
 }
 
 /// `None` if either build lacks the figure.
-fn verdict(section: &Section, case: &str, metric: Metric, build: &str, base: &str) -> Option<Verdict> {
+pub fn verdict(section: &Section, case: &str, metric: Metric, build: &str, base: &str) -> Option<Verdict> {
     let (ours, theirs) = (section.summary(case, metric, build)?, section.summary(case, metric, base)?);
     let judge = |ratio: Spread| ratio.verdict(metric.better(), section.noise(case, metric));
     // Nothing can be divided by a base of zero, so then the base is judged against the build.

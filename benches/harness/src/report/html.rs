@@ -3,11 +3,12 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::tables::{self, Table};
-use super::{conclusion, plot};
+use super::{conclusion, curves, ladder, plot, rule};
 use crate::distinct::distinct;
 use crate::results::{Run, Section};
 
 pub fn page(run: &Run) -> Markup {
+    let ladders = ladder::all(run);
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -19,6 +20,13 @@ pub fn page(run: &Run) -> Markup {
             }
             body {
                 h1 { "Blocking against async, on the same work" }
+                @if ladders.is_empty() {
+                    p { "This run gives no rule: that takes the waiting or streaming experiment, on poller and async." }
+                } @else {
+                    p.rule { (rule::of(&ladders).join(" ")) }
+                    p { "Threads are viva on the poller, with a thread for each call. Async is its twin on tokio." }
+                    div.scroll { (curves::of(&ladders)) }
+                }
                 nav { @for section in run.measured() { a href={ "#" (section.name) } { (section.title) } " " } }
                 dl { @for (name, value) in &run.facts { dt { (name) } dd { (value) } } }
                 p {
@@ -26,11 +34,11 @@ pub fn page(run: &Run) -> Markup {
                     "by round. A build is called better or worse only when every round agrees, and the gap is over 5% "
                     "and over the noise, which is viva measured against itself. n/a is a figure that could not be had."
                 }
+                @for section in &run.sections { (experiment(section)) }
                 @if let Some(against) = tables::against_others(run) {
                     h2 { "viva against the others" }
                     (table(&against))
                 }
-                @for section in &run.sections { (experiment(section)) }
             }
         }
     }
@@ -46,7 +54,7 @@ fn experiment(section: &Section) -> Markup {
         h2 id=(section.name) { (section.title) }
         p { (section.method) }
         @if !section.advice.is_empty() { h3 { "Advice" } (list(&section.advice)) }
-        div.scroll { (plot::of(section)) }
+        @if !section.samples.is_empty() { div.scroll { (plot::of(section)) } }
         h3 { "Conclusion" }
         (list(&[conclusion::of(section), conclusion::caveats(section)].concat()))
         h3 { "All figures" }

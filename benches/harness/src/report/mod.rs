@@ -1,8 +1,11 @@
 //! Tables, plots and conclusions, for the terminal and for a page.
 
 mod conclusion;
+mod curves;
 mod html;
+mod ladder;
 mod plot;
+mod rule;
 mod tables;
 
 use std::path::Path;
@@ -22,6 +25,11 @@ pub fn publish(run: &Run, dir: &Path) -> anyhow::Result<()> {
     }
     let page = dir.join("report.html");
     std::fs::write(&page, html::page(run).into_string())?;
+    let ladders = ladder::all(run);
+    if !ladders.is_empty() {
+        std::fs::write(dir.join("rule.svg"), curves::of(&ladders).into_string())?;
+        println!("\nThreads or async\n\n{}", rule::of(&ladders).join("\n"));
+    }
     for section in run.measured() {
         println!("\n{}\n\n{}\n", printable(&section.title), text(&tables::headlines(section)));
         for line in conclusion::of(section).iter().chain(&section.advice).chain(&conclusion::caveats(section)) {

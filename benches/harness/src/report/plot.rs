@@ -9,24 +9,28 @@ use crate::builds::{self, POLLER_AGAIN};
 use crate::results::metric::number;
 use crate::results::{Metric, Sample, Section};
 
-const WIDTH: f64 = 900.0;
-const INK: &str = "#768390";
+pub const WIDTH: f64 = 900.0;
+pub const INK: &str = "#768390";
 const OWN_COLOURS: [&str; 8] = ["#1f9e89", "#3b82f6", "#7aa7e8", "#e08214", "#b5651d", "#9d6bd6", "#e5484d", "#d6569f"];
 const OTHER_COLOURS: [&str; 4] = ["#7c9a2d", "#b8960c", "#0e9bb5", "#c0705f"];
 
 pub fn of(section: &Section) -> Markup {
     let has_timeline = section.samples.iter().any(|sample| !sample.timeline.is_empty());
     let (height, body) = if has_timeline { timelines(section) } else { bars(section) };
+    svg(&section.title, height, body)
+}
+
+pub fn svg(title: &str, height: f64, body: Markup) -> Markup {
     html! {
         svg xmlns="http://www.w3.org/2000/svg" viewBox={ "0 0 " (WIDTH) " " (height) } width=(WIDTH) height=(height)
             role="img" font-family="system-ui, sans-serif" font-size="13" fill=(INK) {
-            title { (section.title) }
+            title { (title) }
             (body)
         }
     }
 }
 
-fn colour(section: &Section, build: &str) -> &'static str {
+pub fn colour(section: &Section, build: &str) -> &'static str {
     let others = section.builds.iter().filter(|other| builds::position(other).is_none());
     let place = others.take_while(|other| *other != build).count();
     builds::position(build).map_or(OTHER_COLOURS[place % OTHER_COLOURS.len()], |position| OWN_COLOURS[position])

@@ -34,6 +34,9 @@ pub struct Section {
     pub samples: Vec<Sample>,
     /// Set when the cases are different kinds of work, whose bars should not share a scale.
     pub separate_scales: bool,
+    /// Set when it lacked something that is no fault of a build, so that the run goes on and succeeds.
+    #[serde(skip)]
+    pub is_skipped: bool,
     pub advice: Vec<String>,
     pub caveats: Vec<String>,
     pub unsupported: Vec<String>,
