@@ -28,9 +28,9 @@ pub struct Options {
     /// Ten longer rounds and more cases, for figures to publish
     #[arg(long)]
     pub full: bool,
-    /// How many times each build runs each case [default: 3]
+    /// How many times each build runs each case. Some have fewer unless --experiments or --full is given [default: 3]
     #[arg(long, value_parser = value_parser!(u32).range(1..=1000))]
-    pub rounds: Option<u32>,
+    rounds: Option<u32>,
     /// Run only these experiments
     #[arg(long, value_delimiter = ',', ignore_case = true, value_name = "NAMES")]
     experiments: Vec<Experiment>,
@@ -154,6 +154,20 @@ impl Options {
 
     pub fn rounds(&self) -> u32 {
         self.rounds.unwrap_or(self.pick(1, 3, 10))
+    }
+
+    /// Whether this is the usual run of everything, where the slowest cases that tell least get fewer rounds.
+    pub fn is_survey(&self) -> bool {
+        self.experiments.is_empty() && !self.full
+    }
+
+    pub fn rounds_of(&self, experiment: Experiment) -> u32 {
+        use Experiment::*;
+        match experiment {
+            Endurance => self.rounds.unwrap_or(1),
+            Overload | Delivery | Suspension | Resilience if self.is_survey() => self.rounds().min(2),
+            _ => self.rounds(),
+        }
     }
 
     pub fn warm_up(&self) -> Duration {

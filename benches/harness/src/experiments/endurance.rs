@@ -10,6 +10,8 @@ use crate::load::pace::closed_loop;
 use crate::results::Metric;
 use crate::rig::{Plan, Settings};
 
+const CASE: &str = "sustained turns";
+
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (rig, options) = (lab.rig, lab.rig.options);
     // A member's quota holds some 75,000 turns, so the members last up to about 30,000 turns a second.
@@ -21,7 +23,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     lab.describe("Endurance", method);
     let more: &[&str] = if options.builds.is_empty() { &[] } else { &[TINY_HTTP, HYBRID, TOMCAT_VIRTUAL] };
     let builds = options.all_builds(&[&[POLLER, ASYNC, TOMCAT], more].concat());
-    lab.repeat(options.rounds.unwrap_or(1), builds, async |build| {
+    lab.rounds(builds, async |build| {
         let server = rig.serve(build, Settings::default(), Plan::default()).await?;
         let (mut members, before, late) = (server.members(CLIENTS).await?, server.vacuums().await?, Cell::new(0));
         let load = async {
@@ -33,11 +35,14 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
             })
             .await
         };
-        let mut sample = rate(&server, "sustained turns", load).await?;
+        let mut sample = rate(&server, CASE, load).await?;
         sample.set(Metric::LateRate, f64::from(late.get()) / (window / 5).as_secs_f64());
         sample.set(Metric::Vacuums, server.vacuums().await?.zip(before).map(|(after, before)| after - before));
-        sample.headline.extend([Metric::LateRate, Metric::Vacuums]);
+        sample.headline.push(Metric::LateRate);
         Ok(vec![sample])
     })
-    .await
+    .await?;
+    let counts = lab.section.medians(CASE, Metric::Vacuums, |_| true);
+    lab.section.caveats.extend(counts.map(|counts| format!("Times that autovacuum ran: {counts}.")));
+    Ok(())
 }

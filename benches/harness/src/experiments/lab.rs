@@ -27,6 +27,7 @@ pub struct Lab<'a> {
     pub rig: &'a Rig<'a>,
     pub section: &'a mut Section,
     pub order: &'a mut fastrand::Rng,
+    pub round_count: u32,
 }
 
 impl Lab<'_> {
@@ -38,23 +39,13 @@ impl Lab<'_> {
     /// Runs `trial` for every build in every round, one at a time, in a new random order each round.
     pub async fn rounds(
         &mut self,
-        builds: Vec<Build>,
-        trial: impl AsyncFn(&Build) -> anyhow::Result<Vec<Sample>>,
-    ) -> anyhow::Result<()> {
-        self.repeat(self.rig.options.rounds(), builds, trial).await
-    }
-
-    /// The same, for a case that takes too long to have the run's number of rounds.
-    pub async fn repeat(
-        &mut self,
-        rounds: u32,
         mut builds: Vec<Build>,
         trial: impl AsyncFn(&Build) -> anyhow::Result<Vec<Sample>>,
     ) -> anyhow::Result<()> {
         let names = self.section.builds.iter().chain(builds.iter().map(|build| &build.name));
         self.section.builds = distinct(names.cloned());
         self.section.builds.sort_by_key(|name| builds::position(name).unwrap_or(usize::MAX));
-        for round in 1..=rounds {
+        for round in 1..=self.round_count {
             self.rig.round.set(round);
             self.rig.mock.seed.set(self.order.u64(..));
             self.order.shuffle(&mut builds);
@@ -63,7 +54,7 @@ impl Lab<'_> {
                 let (outcome, ending) = (trial(&build).await, self.rig.end_trial().await);
                 match outcome.and_then(|samples| ending.map(|()| samples)) {
                     Ok(samples) => {
-                        self.record(&build, (round, rounds), samples, started.elapsed());
+                        self.record(&build, round, samples, started.elapsed());
                         builds.push(build);
                     }
                     Err(error) if error.is::<NeverReachedMock>() => return Err(error.context(build.name)),
@@ -74,14 +65,14 @@ impl Lab<'_> {
         Ok(())
     }
 
-    fn record(&mut self, build: &Build, (round, rounds): (u32, u32), samples: Vec<Sample>, took: Duration) {
+    fn record(&mut self, build: &Build, round: u32, samples: Vec<Sample>, took: Duration) {
         let name = &build.name;
         if let Some(sample) = samples.iter().rfind(|sample| !sample.headline.is_empty() && sample.unsupported.is_none())
         {
             let metric: Metric = sample.headline[0];
             let value = sample.get(metric).map_or("n/a".into(), |value| metric.show(value));
             let void = sample.void.as_ref().map_or(String::new(), |reason| format!(" (void: {reason})"));
-            let took = took.as_secs_f64();
+            let (rounds, took) = (self.round_count, took.as_secs_f64());
             eprintln!("  {round}/{rounds} {name:<17} {took:>4.1} s  {}: {} {value}{void}", sample.case, metric.label());
         }
         for sample in samples {

@@ -31,7 +31,7 @@ pub async fn run(
     order: &mut fastrand::Rng,
 ) -> anyhow::Result<()> {
     section.name = experiment.name();
-    let lab = &mut Lab { rig, section, order };
+    let lab = &mut Lab { rig, section, order, round_count: rig.options.rounds_of(experiment) };
     match experiment {
         Experiment::Starvation => starvation::run(lab).await?,
         Experiment::Waiting => waiting::run(lab).await?,

@@ -30,8 +30,10 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     lab.describe("Resilience", method);
     lab.rounds(rig.options.own_builds(&[POLLER, ASYNC]), async |build| Ok(vec![idle(rig, build, hold).await?])).await?;
     // The lease decides this time, so more rounds add little.
-    let rounds = rig.options.pick(1, 1, rig.options.rounds());
-    lab.repeat(rounds, rig.options.own_builds(&[POLLER]), async |build| Ok(vec![takeover(rig, build).await?])).await
+    if rig.options.is_survey() {
+        lab.round_count = 1;
+    }
+    lab.rounds(rig.options.own_builds(&[POLLER]), async |build| Ok(vec![takeover(rig, build).await?])).await
 }
 
 async fn idle(rig: &Rig<'_>, build: &Build, hold: Duration) -> anyhow::Result<Sample> {

@@ -24,7 +24,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
         lab.describe("Your service", method);
         (latency, calls, &[Metric::LightP99, Metric::ResultP50])
     } else {
-        let latency = long_tailed(options.millis(200, 500, 2000));
+        let latency = long_tailed(options.millis(200, 300, 2000));
         let method = format!(
             "{CALLS} members answer at the same moment, and the model takes {}. Meanwhile another member reads /v1/me \
              100 times a second, each request timed from when it was due. The light endpoint's figures cover the time \

@@ -15,14 +15,14 @@ use crate::results::{Metric, Sample};
 use crate::rig::{Plan, Server, Settings};
 
 const MOST_STREAMS: usize = 2000;
-/// At 7 characters a token, this is within the 2,000 that viva shows as they come.
-const PACE: Pace = Pace { tokens: 250, gap: Duration::from_millis(20) };
+/// At 7 characters a token, even the 250 of --full are within the 2,000 that viva shows as they come.
+const PACE: Pace = Pace { tokens: 200, gap: Duration::from_millis(20) };
 const CANCELLED: usize = 100;
 const TOKENS_BEFORE_CANCELLING: u32 = 10;
 
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (rig, options) = (lab.rig, lab.rig.options);
-    let pace = Pace { tokens: options.pick(40, PACE.tokens, PACE.tokens), ..PACE };
+    let pace = Pace { tokens: options.pick(40, PACE.tokens, 250), ..PACE };
     let steps = options.pick(&[20, 100][..], &[100, 500, 1000, MOST_STREAMS], &[100, 500, 1000, MOST_STREAMS]);
     let stalling = options.pick(100, 1000, 1000);
     let cancelling = if rig.requests.is_some() { "hang up" } else { "delete their interviews" };
@@ -61,7 +61,7 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
         Ok(vec![relayed(&server, sample, stalling, pace, |n| if n % 10 == 0 { 0 } else { pace.tokens }).await?])
     })
     .await?;
-    lab.rounds(builds(&[POLLER, ASYNC, HYBRID]), async |build| {
+    lab.rounds(builds(&[POLLER, ASYNC]), async |build| {
         Ok(vec![cancelled(&rig.serve(build, settings, Plan::default()).await?).await?])
     })
     .await

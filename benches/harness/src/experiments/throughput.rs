@@ -19,7 +19,7 @@ const POLLS_WARM_UP: Duration = Duration::from_secs(8);
 
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (rig, options) = (lab.rig, lab.rig.options);
-    let (window, read_window) = (options.millis(700, 3000, 8000), options.millis(500, 1200, 4000));
+    let (window, read_window) = (options.millis(700, 2500, 8000), options.millis(500, 1200, 4000));
     let method = format!(
         "{CLIENTS} clients each send the next request as soon as the last is answered, so these are rates, not \
          latencies. A turn is a PUT of a 370-character answer and a long poll for its result, with a model that answers \

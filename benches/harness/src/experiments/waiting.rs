@@ -26,7 +26,7 @@ struct Case {
 
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (rig, options) = (lab.rig, lab.rig.options);
-    let (latency, rest) = (long_tailed(options.millis(100, 400, 2000)), options.millis(2000, 60_000, 60_000));
+    let (latency, rest) = (long_tailed(options.millis(100, 300, 2000)), options.millis(2000, 60_000, 60_000));
     let most = if rig.requests.is_some() { MOST_CONNECTIONS } else { MOST_CALLS };
     let steps = options.pick(vec![100, 1000], vec![100, 1000, most], vec![100, 500, 1000, 3000, most]);
     let (most, warm_up) = (steps[steps.len() - 1], options.short_warm_up());
@@ -65,8 +65,12 @@ pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
             1000 => &[TINY_HTTP, POLLER, POLLER_AGAIN, ASYNC, HYBRID, TOMCAT, TOMCAT_VIRTUAL],
             _ => &[POLLER, ASYNC],
         };
-        let builds = options.all_builds(&options.choose(usual, &more));
-        lab.rounds(builds, async |build| Ok(vec![trial(rig, build, &case).await?])).await?;
+        lab.rounds(options.all_builds(&options.choose(usual, &more)), async |build| {
+            // Java's handshakes make this the longest trial of all.
+            let is_spared = calls == MOST_CALLS && matches!(build.launch, Launch::Tomcat(_)) && options.is_survey();
+            Ok(if is_spared && rig.round.get() > 1 { Vec::new() } else { vec![trial(rig, build, &case).await?] })
+        })
+        .await?;
         note_shortfall(lab.section, &case.name, calls);
     }
     Ok(())
@@ -113,12 +117,7 @@ async fn trial(rig: &Rig<'_>, build: &Build, case: &Case) -> anyhow::Result<Samp
 
 /// A server with fewer places than calls, or too slow to fill them within the hold, never has them all waiting.
 fn note_shortfall(section: &mut Section, case: &str, calls: usize) {
-    let short = section.builds_in(case).into_iter().filter_map(|build| {
-        let peak = section.summary(case, Metric::PeakCalls, build)?.spread.median;
-        (peak < calls as f64).then(|| format!("{build} {}", number(peak)))
-    });
-    let short = short.collect::<Vec<_>>().join(", ");
-    if !short.is_empty() {
+    if let Some(short) = section.medians(case, Metric::PeakCalls, |peak| peak < calls as f64) {
         section.caveats.push(format!("In {case}, not all waited at once. The most that did: {short}."));
     }
 }

@@ -30,7 +30,7 @@ fn is_judged(ladder: &Ladder, step: Step, rival: &str) -> bool {
 }
 
 fn on_time(ladder: &Ladder) -> String {
-    let decided = |step, wanted| ladder.time_verdict(step, ASYNC).filter(|(verdict, _)| *verdict == wanted);
+    let decided = |step: Step, wanted| ladder.time_verdict(step, ASYNC).filter(|(verdict, _)| *verdict == wanted);
     let loss = ladder.steps.iter().find_map(|&step| Some((step, decided(step, Verdict::Loses)?.1)));
     let below = ladder.steps.iter().take_while(|&&step| loss.is_none_or(|(lost, _)| step != lost));
     let free = below.filter(|&&step| is_judged(ladder, step, ASYNC)).last();
@@ -75,7 +75,9 @@ fn on_winners(ladders: &[Ladder]) -> String {
             return "has too few valid rounds to judge".into();
         }
         let in_cost = |(cost, judge): (&str, Judge)| {
-            let lost = |ladder, step| judge(ladder, step, rival).is_some_and(|(verdict, _)| verdict == Verdict::Loses);
+            let lost = |ladder: &Ladder, step: Step| {
+                judge(ladder, step, rival).is_some_and(|(verdict, _)| verdict == Verdict::Loses)
+            };
             let places: Vec<_> = ladders.iter().filter_map(|ladder| ladder.loads(|step| lost(ladder, step))).collect();
             let everywhere = steps().all(|(ladder, step)| lost(ladder, step));
             let at = if everywhere { "every load".into() } else { places.join(" and at ") };

@@ -161,6 +161,16 @@ impl Section {
         })
     }
 
+    /// The builds whose median is `notable`, each with that median, if there are any.
+    pub fn medians(&self, case: &str, metric: Metric, notable: impl Fn(f64) -> bool) -> Option<String> {
+        let named = |build| {
+            let median = self.summary(case, metric, build)?.spread.median;
+            notable(median).then(|| format!("{build} {}", metric.show(median)))
+        };
+        Some(self.builds_in(case).into_iter().filter_map(named).collect::<Vec<_>>().join(", "))
+            .filter(|list| !list.is_empty())
+    }
+
     /// Over the rounds that are valid for both builds.
     pub fn ratio(&self, case: &str, metric: Metric, top: &str, bottom: &str) -> Option<Spread> {
         Spread::ratio(&self.by_round(case, metric, top, false), &self.by_round(case, metric, bottom, false))

@@ -157,6 +157,9 @@ impl<'a> Rig<'a> {
         }
         let span = settings.warm_up.unwrap_or(self.options.warm_up());
         eprintln!("  warming {} up for {span:?}", build.name);
+        if !tables.is_empty() {
+            eprintln!("  its tables {} are emptied between trials", tables.join(", "));
+        }
         server.warm_up(span).await?;
         Ok(Kept { first: server.node.clone(), second: None, tables })
     }
