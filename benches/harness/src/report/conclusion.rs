@@ -35,7 +35,7 @@ fn on_figure(section: &Section, case: &str, metric: Metric) -> String {
 }
 
 /// `None` if either build lacks the figure.
-fn verdict(section: &Section, case: &str, metric: Metric, build: &str, base: &str) -> Option<Verdict> {
+pub fn verdict(section: &Section, case: &str, metric: Metric, build: &str, base: &str) -> Option<Verdict> {
     let (ours, theirs) = (section.summary(case, metric, build)?, section.summary(case, metric, base)?);
     let judge = |ratio: Spread| ratio.verdict(metric.better(), section.noise(case, metric));
     // Nothing can be divided by a base of zero, so then the base is judged against the build.
@@ -68,6 +68,11 @@ pub fn caveats(section: &Section) -> Vec<String> {
         if !builds.is_empty() {
             lines.push(format!("Not successes in {case}: {}.", builds.join("; ")));
         }
+    }
+    let plain = section.samples.iter().filter(|sample| sample.get(Metric::CallsWithoutTls).is_some());
+    let plain = distinct(plain.map(|sample| sample.build.as_str()));
+    if !plain.is_empty() {
+        lines.push(format!("Called the model without TLS, which costs less: {}.", plain.join(", ")));
     }
     let void = section.samples.iter().filter(|sample| sample.void.is_some()).count();
     if void > 0 {

@@ -34,6 +34,9 @@ pub struct Section {
     pub samples: Vec<Sample>,
     /// Set when the cases are different kinds of work, whose bars should not share a scale.
     pub separate_scales: bool,
+    /// Set when it lacked something that is no fault of a build, so that the run goes on and succeeds.
+    #[serde(skip)]
+    pub is_skipped: bool,
     pub advice: Vec<String>,
     pub caveats: Vec<String>,
     pub unsupported: Vec<String>,
@@ -53,6 +56,9 @@ pub struct Sample {
     pub figures: BTreeMap<Metric, Option<f64>>,
     /// The figures to plot and to draw conclusions from.
     pub headline: Vec<Metric>,
+    /// For a case that is one step of a rising load: how many calls or streams it has at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at_once: Option<usize>,
     /// Seconds from the burst, and the light request's milliseconds or `None` for a miss.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub timeline: Vec<(f64, Option<f64>)>,
@@ -153,6 +159,16 @@ impl Section {
         [false, true].into_iter().find_map(|void| {
             Some(Summary { spread: Spread::of(self.by_round(case, metric, build, void).into_values())?, void })
         })
+    }
+
+    /// The builds whose median is `notable`, each with that median, if there are any.
+    pub fn medians(&self, case: &str, metric: Metric, notable: impl Fn(f64) -> bool) -> Option<String> {
+        let named = |build| {
+            let median = self.summary(case, metric, build)?.spread.median;
+            notable(median).then(|| format!("{build} {}", metric.show(median)))
+        };
+        Some(self.builds_in(case).into_iter().filter_map(named).collect::<Vec<_>>().join(", "))
+            .filter(|list| !list.is_empty())
     }
 
     /// Over the rounds that are valid for both builds.
