@@ -26,6 +26,7 @@ pub fn hint(language: Language) -> &'static str {
 pub fn tally(language: Language, letters: &[Option<Rank>]) -> String {
     let (words, ranks) = (&words::of(language).interview, letters.iter().copied().flatten());
     match Rank::mean(ranks.clone()) {
+        Some(only) if ranks.clone().count() == 1 => (words.only_grade)(only),
         Some(overall) => (words.tally)(&ranks.map(Rank::as_str).collect::<Vec<_>>().join(", "), overall),
         None if letters.is_empty() => words.nothing_graded.into(),
         None => words.nothing_judged.into(),

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::wire::{Auth, Limits, Protocol, Wire};
 use super::{Client, Variables, aws, transport};
-use crate::flags::{at_least, count_from, filled};
+use crate::flags::{self, at_least, count_from, filled};
 use crate::pool::Pool;
 use crate::prompt::Budget;
 
@@ -123,8 +123,7 @@ fn destination(protocol: Protocol, url: Option<&str>, variables: Variables) -> a
 
 /// Errors leave the text out, since people put keys in URLs.
 fn base_url(text: &str) -> anyhow::Result<Url> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| anyhow!("--llm-url must be an http:// or https:// URL"))?;
+    let url = flags::web_url(text).ok_or_else(|| anyhow!("--llm-url must be an http:// or https:// URL"))?;
     ensure!(
         url.username().is_empty() && url.password().is_none(),
         "--llm-url cannot hold a user or password: put the key in VIVA_LLM_KEY"

@@ -122,7 +122,7 @@ impl Start {
             .chain([&setup.resume, &setup.job_description, &setup.title].into_iter().flatten())
             .chain(script.exact.iter().map(|question| &question.text))
             .chain(briefing.recent_questions.iter().chain(&briefing.weak_points));
-        let hex = |bytes: &[u8]| bytes.iter().fold("\\x".to_owned(), |hex, byte| hex + &format!("{byte:02x}"));
+        let hex = |bytes: &[u8]| format!("\\x{}", crate::text::hex(bytes));
         Row {
             member: self.member,
             key: once.map(|once| &*once.key),

@@ -54,6 +54,7 @@ const INTERVIEW: Interview = Interview {
     nothing_judged: "No model judged these answers. Tick the points that you made to get a grade.",
     ticked: |made, all| format!("You graded this yourself. Key points ticked: {made} of {all}."),
     tally: |list, overall| format!("Your grades were {list}, which averages {overall}."),
+    only_grade: |rank| format!("Your grade was {rank}."),
     resume_topic: "Résumé and role",
     review: "Review",
 };
@@ -63,7 +64,7 @@ const GRADE: Grade = Grade {
     made: |count, total| format!("Key points made: {count} of {total}."),
     compare: "You may have made a point in other words, so compare with the strong answer.",
     mostly_false: "Much of this seems to disagree with the strong answer, so no point was counted. Compare the two.",
-    has_mistakes: "Something that you said is wrong: see the correction.",
+    has_mistakes: "Something that you said is wrong.",
     has_doubts: "Something that you said may be wrong: check it against the strong answer.",
     unconfirmed: "It is not clear whether this is right. Compare it with the strong answer, and tick your points.",
     needs_ticks: "Only a hosted model can judge this kind of answer, and this server has none. Tick the rubric yourself.",

@@ -54,6 +54,7 @@ const INTERVIEW: Interview = Interview {
     nothing_judged: "모델이 평가한 답변이 없습니다. 맞게 말한 포인트에 체크하면 등급이 나옵니다.",
     ticked: |made, all| format!("직접 채점했습니다. 핵심 포인트 {all}개 중 {made}개에 체크했습니다."),
     tally: |list, overall| format!("받은 등급은 {list}이고, 평균 등급은 {overall}입니다."),
+    only_grade: |rank| format!("받은 등급은 {rank}입니다."),
     resume_topic: "이력서와 직무",
     review: "복습",
 };
@@ -63,7 +64,7 @@ const GRADE: Grade = Grade {
     made: |count, total| format!("핵심 포인트 {total}개 중 {count}개를 설명했습니다."),
     compare: "다른 표현으로 말한 내용은 놓칠 수 있으니 모범 답안과 비교해 보세요.",
     mostly_false: "많은 내용이 모범 답안과 어긋나는 것으로 보여 포인트를 인정하지 않았습니다. 둘을 비교해 보세요.",
-    has_mistakes: "틀린 내용이 있습니다. 바로잡은 설명을 확인해 보세요.",
+    has_mistakes: "틀린 내용이 있습니다.",
     has_doubts: "틀렸을 수 있는 내용이 있으니 모범 답안과 대조해 보세요.",
     unconfirmed: "맞는 답인지 확실하지 않습니다. 모범 답안과 비교한 뒤 맞게 말한 포인트에 체크해 주세요.",
     needs_ticks: "이런 답변은 더 큰 모델만 평가할 수 있는데, 이 서버에는 없습니다. 평가 기준에 직접 체크해 주세요.",

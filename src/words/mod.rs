@@ -34,6 +34,7 @@ pub struct Interview {
     pub nothing_judged: &'static str,
     pub ticked: fn(made: usize, all: usize) -> String,
     pub tally: fn(list: &str, overall: Rank) -> String,
+    pub only_grade: fn(Rank) -> String,
     pub resume_topic: &'static str,
     pub review: &'static str,
 }

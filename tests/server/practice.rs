@@ -32,7 +32,7 @@ fn hints_and_skips_are_free() {
     assert_eq!(hint(3).expect(200)["hint"], "The model's hint");
     member.act(&interview, "turns/2/skip").refused(409, "conflict");
     let finished = member.act(&interview, "turns/3/skip").expect(200);
-    assert_eq!([&finished["state"], &finished["summary"]], ["finished", "Your grades were B, which averages B."]);
+    assert_eq!([&finished["state"], &finished["summary"]], ["finished", "Your grade was B."]);
     assert_eq!(cluster.model.calls().len(), 1);
 }
 

@@ -47,7 +47,7 @@ fn word_matching_counts_for_nothing_until_the_member_ticks_which_is_free() {
         let ticked = tick(&member, &interview, 1, made).expect(200);
         assert_eq!([&ticked["turns"][0]["rank"], &ticked["turns"][0]["graded_by"]], [rank, "member"]);
         assert_eq!((ticked["score"].as_f64(), ticked["average"].as_f64()), (Some(points), Some(points)));
-        assert_eq!(ticked["summary"], format!("Your grades were {rank}, which averages {rank}."));
+        assert_eq!(ticked["summary"], format!("Your grade was {rank}."));
         assert_eq!(progress(), json!([points]));
         // On another node, and from the cache.
         let status = member.at(&other).result(&interview, 1);
