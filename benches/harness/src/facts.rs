@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::results::metric::number;
-use crate::rig::{Rig, procfs};
+use crate::rig::{Precedence, Rig, procfs};
 
 pub async fn gather(rig: &Rig<'_>, seed: u64) -> anyhow::Result<Vec<(String, String)>> {
     let system = nix::sys::utsname::uname()?;
@@ -16,6 +16,10 @@ pub async fn gather(rig: &Rig<'_>, seed: u64) -> anyhow::Result<Vec<(String, Str
     let profile = if cfg!(debug_assertions) { ", measured by a debug build of the harness" } else { "" };
     let options = rig.options;
     let size = |given: Option<std::num::NonZeroUsize>| given.map_or("default".into(), |size| size.to_string());
+    let priority = match Precedence::take(rig.mock.id()) {
+        Some(_) => "the generator and the mock run first while calls wait",
+        None => "the same for all: the system does not allow raising it",
+    };
     let facts = [
         ("Started", jiff::Timestamp::now().strftime("%F %R UTC").to_string()),
         ("Rounds", format!("{} {}, seed {seed}", options.rounds(), options.pick("quick", "usual", "full"))),
@@ -23,6 +27,7 @@ pub async fn gather(rig: &Rig<'_>, seed: u64) -> anyhow::Result<Vec<(String, Str
             "Machine",
             format!("{cores} cores ({processor}), {memory} GiB; generator, mock, stores and server share them"),
         ),
+        ("Priority", priority.into()),
         ("System", format!("{} {}", system.sysname().display(), system.release().display())),
         ("Descriptors", format!("{} a process", number(rlimit::Resource::NOFILE.get_soft()? as f64))),
         ("Server", format!("{}{profile}", String::from_utf8_lossy(&version).trim())),

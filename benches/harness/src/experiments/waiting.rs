@@ -26,7 +26,7 @@ struct Case {
 
 pub async fn run(lab: &mut Lab<'_>) -> anyhow::Result<()> {
     let (rig, options) = (lab.rig, lab.rig.options);
-    let (latency, rest) = (long_tailed(options.millis(100, 300, 2000)), options.millis(2000, 60_000, 60_000));
+    let (latency, rest) = (long_tailed(options.millis(100, 500, 2000)), options.millis(2000, 60_000, 60_000));
     let most = if rig.requests.is_some() { MOST_CONNECTIONS } else { MOST_CALLS };
     let steps = options.pick(vec![100, 1000], vec![100, 1000, most], vec![100, 500, 1000, 3000, most]);
     let (most, warm_up) = (steps[steps.len() - 1], options.short_warm_up());

@@ -13,6 +13,8 @@ const LADDERS: [(&str, &str, &[Metric]); 2] = [
     ("waiting", "waiting calls", &[Metric::ResultP50, Metric::ResultP99]),
     ("streaming", "streams", &[Metric::TokenP99, Metric::FirstTokenP50]),
 ];
+/// The mock's timers are no finer.
+const SMALLEST_GAP_MS: f64 = 1.0;
 const MISSES: [Metric; 3] = [Metric::Refused, Metric::TimedOut, Metric::Errors];
 
 pub struct Ladder<'a> {
@@ -46,8 +48,12 @@ pub fn all(run: &Run) -> Vec<Ladder<'_>> {
 impl Ladder<'_> {
     /// For threads against `rival`, with the figure that decides it. A loss in any of `metrics` is a loss.
     pub fn verdict(&self, step: Step, metrics: &[Metric], rival: &str) -> Option<(Verdict, Metric)> {
-        let of =
-            |&metric: &Metric| Some((conclusion::verdict(self.section, step.case, metric, POLLER, rival)?, metric));
+        let of = |&metric: &Metric| {
+            let verdict = conclusion::verdict(self.section, step.case, metric, POLLER, rival)?;
+            let median = |build| Some(self.section.summary(step.case, metric, build)?.spread.median);
+            let is_slight = self.times.contains(&metric) && (median(POLLER)? - median(rival)?).abs() < SMALLEST_GAP_MS;
+            Some((if is_slight && verdict != Verdict::TooFewRounds { Verdict::Level } else { verdict }, metric))
+        };
         let order = [Verdict::Loses, Verdict::TooFewRounds, Verdict::Wins, Verdict::Level];
         metrics.iter().filter_map(of).min_by_key(|(verdict, _)| order.iter().position(|other| other == verdict))
     }
@@ -62,7 +68,7 @@ impl Ladder<'_> {
     /// Threads' figure against async's.
     pub fn both(&self, step: Step, metric: Metric) -> String {
         let [ours, its] = [POLLER, ASYNC].map(|build| shown(metric, self.section.summary(step.case, metric, build)));
-        format!("{ours} against {its}")
+        format!("{ours} against async's {its}")
     }
 
     /// Such as "100 and 1,000 streams", or `None` if no step is chosen.

@@ -60,12 +60,9 @@ fn on_time(ladder: &Ladder) -> String {
 fn on_memory(ladders: &[Ladder]) -> String {
     let at_the_top = |ladder: &Ladder| {
         let step = ladder.steps[ladder.steps.len() - 1];
-        format!("{} at {} {}", ladder.both(step, Metric::PeakMemory), step.count(), ladder.noun)
+        format!("{} with {} {}", ladder.both(step, Metric::PeakMemory), step.count(), ladder.noun)
     };
-    format!(
-        "Their peak memory against async's is {}.",
-        ladders.iter().map(at_the_top).collect::<Vec<_>>().join(", and ")
-    )
+    format!("In memory, threads peak at {}.", ladders.iter().map(at_the_top).collect::<Vec<_>>().join(", and "))
 }
 
 fn on_winners(ladders: &[Ladder]) -> String {
@@ -130,8 +127,8 @@ mod tests {
             rule(&waiting(3, &[(10_000, THREADS_LOSE), (100, LEVEL), (1000, LEVEL)])),
             [
                 "Up to 1,000 waiting calls, threads cost no measurable time against async, but at 10,000 they do \
-                 (time to result, p50: 900 ms against 600 ms).",
-                "Their peak memory against async's is 600 MiB against 300 MiB at 10,000 waiting calls.",
+                 (time to result, p50: 900 ms against async's 600 ms).",
+                "In memory, threads peak at 600 MiB against async's 300 MiB with 10,000 waiting calls.",
                 "Async beats threads in time at 10,000 waiting calls and in memory at 10,000 waiting calls; \
                  hybrid beats threads in memory at 10,000 waiting calls.",
             ]
@@ -151,6 +148,12 @@ mod tests {
     }
 
     #[test]
+    fn a_gap_under_a_millisecond_is_no_cost() {
+        let rule = rule(&waiting(3, &[(100, [(2.6, 30.0), (2.0, 30.0), (2.0, 30.0)])]));
+        assert_eq!(rule[0], "Up to 100 waiting calls, threads cost no measurable time against async.");
+    }
+
+    #[test]
     fn one_round_or_void_rounds_are_not_judged() {
         assert!(rule(&waiting(1, &[(100, THREADS_LOSE)]))[0].starts_with("There are too few valid rounds"));
         let mut run = waiting(3, &[(100, LEVEL), (1000, LEVEL)]);
@@ -166,6 +169,6 @@ mod tests {
         let mut run = waiting(3, &[(100, THREADS_WIN)]);
         let ours = run.sections[0].samples.iter_mut().filter(|sample| sample.build == POLLER);
         ours.for_each(|sample| sample.set(Metric::Errors, 40.0));
-        assert!(rule(&run)[0].ends_with("already at 100 waiting calls (errors: 40 against 0)."));
+        assert!(rule(&run)[0].ends_with("already at 100 waiting calls (errors: 40 against async's 0)."));
     }
 }

@@ -7,7 +7,7 @@ use nix::sys::signal::Signal;
 
 use super::meter::{Meter, Subject, Usage};
 use super::procfs::{Footprint, Processes};
-use super::{Node, Rig};
+use super::{Node, Precedence, Rig};
 use crate::load::interview::{self, Member};
 use crate::load::{Caller, Client, within};
 
@@ -57,7 +57,10 @@ impl<'a> Server<'a> {
     pub async fn measure<T>(&self, work: impl Future<Output = T>) -> anyhow::Result<(T, Usage)> {
         let subject = Subject { id: self.id(), client: &self.client, mock: &self.rig.mock, stores: self.rig.stores };
         let meter = Meter::start(&subject).await?;
+        // With a model that answers at once, nothing has a time to keep.
+        let precedence = Precedence::take(self.rig.mock.id().filter(|_| !self.rig.mock.median.get().is_zero()));
         let outcome = work.await;
+        drop(precedence);
         if let Some(process) = &self.node.process {
             process.borrow_mut().check_alive()?;
         }
