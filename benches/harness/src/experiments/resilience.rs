@@ -87,7 +87,8 @@ async fn calls_reach(rig: &Rig<'_>, wanted: usize) -> anyhow::Result<()> {
     let deadline = Instant::now() + ENDLESS - Duration::from_secs(10);
     loop {
         let calls = rig.mock.report().await?.stats.calls;
-        if calls >= wanted as u64 {
+        ensure!(calls <= wanted as u64, "the mock has had {calls} calls for {wanted}");
+        if calls == wanted as u64 {
             return Ok(());
         }
         ensure!(Instant::now() < deadline, "the mock has had {calls} of {wanted} calls");

@@ -83,7 +83,8 @@ impl<'a> Rig<'a> {
         Ok(Self { options, requests, stores, mock, programs, round, admin_key, kept, used, databases })
     }
 
-    /// A warm server with an empty database, whose model now follows `plan`. viva's own builds are a new process.
+    /// A warm server with an empty database, whose model now follows `plan` and has counted no call.
+    /// viva's own builds are a new process.
     pub async fn serve(&self, build: &Build, settings: Settings, plan: impl Into<Plan>) -> anyhow::Result<Server<'_>> {
         self.mock.restart().await?;
         let node = match build.is_own() {
@@ -94,6 +95,7 @@ impl<'a> Rig<'a> {
         let server = Server::new(self, node);
         server.warm_up(SHORT_WARM_UP).await?;
         self.mock.follow(plan.into()).await?;
+        self.mock.reset_report().await?;
         Ok(server)
     }
 
