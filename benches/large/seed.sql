@@ -8,7 +8,7 @@ from generate_series(0, :others - 1) k join people p on p.n = k % :members left 
 union all
 select gen_random_uuid(), :'member', null, now() - k * interval '10 minutes' from generate_series(1, :interviews) k;
 
-insert into members (id, name, tokens, practised_at) select member, 'Seeded', 0, now() from people;
+insert into members (id, name, folded_name, tokens, practised_at) select member, 'Seeded', 'seeded', 0, now() from people;
 insert into assignments select assignment, 'databases', 'Databases', 5, now() + (n - 2.5) * interval '7 days' from sets;
 insert into usage select current_date - ago, member, 5, 0, 5000, 1000 from people, generate_series(0, 30) ago where n < 1000;
 

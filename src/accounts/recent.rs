@@ -28,7 +28,9 @@ impl RecentLogins {
     }
 
     pub fn prune(&self) {
-        let now = Instant::now();
-        self.0.write().retain(|_, (_, checked)| now - *checked < LIFETIME);
+        let (now, mut logins) = (Instant::now(), self.0.write());
+        logins.retain(|_, (_, checked)| now - *checked < LIFETIME);
+        let room = 2 * logins.len();
+        logins.shrink_to(room);
     }
 }

@@ -13,7 +13,7 @@ pub struct Piece {
     pub lease: Lease,
     /// Counts the pieces of one lease.
     pub serial: u32,
-    pub text: Arc<str>,
+    pub text: Arc<String>,
 }
 
 impl Piece {

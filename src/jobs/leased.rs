@@ -112,6 +112,10 @@ impl LeasedJobs {
         self.0.lock().jobs.extract_if(|_, entry| choose(entry.stage)).map(|(_, entry)| (entry.lease, None)).collect()
     }
 
+    pub fn shrink(&self) {
+        self.0.lock().jobs.shrink_to_fit();
+    }
+
     pub fn count(&self) -> usize {
         self.0.lock().jobs.len()
     }

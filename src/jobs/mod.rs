@@ -104,6 +104,7 @@ impl Jobs {
         pool::repeat("sweep", SWEEP, &jobs, |jobs| jobs.statuses().sweep(|interest| jobs.runs_here(interest)))?;
         pool::repeat("deadlines", TICK, &jobs, |jobs| jobs.tick())?;
         pool::repeat("tidy", pool::TIDY_EVERY, &jobs, |jobs| {
+            jobs.holdings().leased.shrink();
             pool::release_free_memory();
             jobs.workers.pool.retire_unused();
         })?;

@@ -9,11 +9,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use super::transport::{self, Condition, Transport};
 use super::wire::{Call, LiveReply, Retry, Setback, Wire};
-use super::{Audience, Cause, Failure, Reply};
+use super::{Audience, Cause, Failure, Reply, next_showing};
 use crate::prompt::Prompt;
 
-/// Between two showings of a reply. The tokens that come meanwhile share one wake-up, one read and one event.
-pub const SHOWING_GAP: Duration = Duration::from_millis(35);
 /// A read that brings this much may have left more behind.
 const BACKLOG_BYTES: usize = 2 << 10;
 
@@ -68,11 +66,11 @@ impl Client {
                     break None;
                 }
                 has_ended.set(reply.has_ended());
-                let next_showing = Instant::now() + SHOWING_GAP;
+                let resume_at = next_showing();
                 if let Some(text) = reply.so_far(field).filter(|text| !text.is_empty()) {
                     audience.show(&text);
                     if count < BACKLOG_BYTES && !reply.has_ended() {
-                        std::thread::sleep(next_showing.saturating_duration_since(Instant::now()));
+                        std::thread::sleep(resume_at.saturating_duration_since(Instant::now()));
                     }
                 }
             };

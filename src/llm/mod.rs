@@ -7,6 +7,7 @@ mod aws;
 mod client;
 mod failure;
 pub mod mock;
+mod pace;
 pub mod reading;
 mod settings;
 mod transport;
@@ -15,8 +16,9 @@ pub mod wire;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use client::{Client, SHOWING_GAP};
+pub use client::Client;
 pub use failure::{Cause, Failure};
+pub use pace::next_showing;
 pub use settings::{Provider, Settings};
 pub use transport::{agent_config, is_loopback};
 

@@ -64,8 +64,8 @@ impl Watcher for Stream {
             .last_piece
             .replace(piece.clone())
             .filter(|last| (last.lease.key, last.lease.version) == (key, version));
-        let more = last.map_or(Some(&*piece.text), |last| {
-            piece.text.strip_prefix(&*last.text).filter(|_| last.lease == piece.lease)
+        let more = last.map_or(Some(piece.text.as_str()), |last| {
+            piece.text.strip_prefix(last.text.as_str()).filter(|_| last.lease == piece.lease)
         });
         self.sink.take_if(|sink| more != Some("") && !sink.text(key, more.unwrap_or(&piece.text), more.is_none()));
         self.is_open()

@@ -21,10 +21,13 @@ impl Texts {
     pub fn update(&self, lease: Lease, text: &str) -> Option<Piece> {
         let mut texts = self.0.lock();
         let serial = match texts.get(&lease.key.member).filter(|before| before.lease == lease) {
-            Some(same) if *same.text == *text => return None,
+            Some(same) if *same.text == text => return None,
             before => before.map_or(0, |before| before.serial + 1),
         };
-        let piece = Piece { lease, serial, text: text.into() };
+        // Few sizes, because glibc keeps freed blocks of every small size for each thread.
+        let mut copy = String::with_capacity(text.len().next_power_of_two().max(256));
+        copy.push_str(text);
+        let piece = Piece { lease, serial, text: copy.into() };
         texts.insert(lease.key.member, piece.clone());
         Some(piece)
     }

@@ -119,6 +119,10 @@ impl Watchers {
             !watches.is_empty()
         });
         *count = by_member.values().sum();
+        if watches.len() < watches.capacity() / 8 {
+            watches.shrink_to(1024);
+            by_member.shrink_to(1024);
+        }
     }
 
     pub fn dismiss(&self) {

@@ -90,7 +90,7 @@ fn read<'a>(media_type: &str, pieces: impl Iterator<Item = &'a [u8]>) -> Result<
     let mut reply = LiveReply::new(&headers);
     for piece in pieces {
         reply.push(piece);
-        assert!(verdict()["feedback"].as_str().unwrap().starts_with(&reply.so_far("feedback").unwrap_or_default()));
+        assert!(verdict()["feedback"].as_str().unwrap().starts_with(&*reply.so_far("feedback").unwrap_or_default()));
     }
     local().call(&prompt()).conclude(&headers, reply, None)
 }

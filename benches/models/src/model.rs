@@ -7,7 +7,7 @@ use tokio::sync::Semaphore;
 use viva::graders::model::NoVerdict;
 use viva::interview::{Case, Verdict};
 use viva::llm::wire::{Call, LiveReply, Retry, Setback};
-use viva::llm::{Cause, Failure, Provider, SHOWING_GAP, Settings};
+use viva::llm::{Cause, Failure, Provider, Settings, next_showing};
 use viva::practice::{Practice, answer};
 use viva::store::Ending;
 use viva::store::jobs::Job;
@@ -121,14 +121,14 @@ async fn relay(
         if reply.has_failed() {
             break;
         }
-        let next_showing = Instant::now() + SHOWING_GAP;
+        let resume_at = next_showing();
         if let Some(text) = reply.so_far("feedback").filter(|text| !text.is_empty()) {
             if !audience.show(&text).await {
                 let failure = Failure::new(Cause::Abandoned, "nobody waits for it");
                 return Err(Setback { failure, retry: Retry::Never });
             }
             if !reply.has_ended() {
-                tokio::time::sleep_until(next_showing.into()).await;
+                tokio::time::sleep_until(resume_at.into()).await;
             }
         }
     }

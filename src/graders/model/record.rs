@@ -92,10 +92,12 @@ impl<'a> Record<'a> {
             text::prefix(self.job_description, left_by(self.resume)),
         );
         loop {
-            let user = serde_json::to_string(&self).expect("the record has string keys");
+            let mut user = serde_json::to_string(&self).expect("the record has string keys");
             let fits = budget.tokens.is_none_or(|most| estimate_tokens(&system) + estimate_tokens(&user) <= most);
             let is_short = system.chars().count() + user.chars().count() <= budget.chars;
             if fits && is_short || !self.shrink() {
+                // It is held for as long as the call waits.
+                user.shrink_to_fit();
                 return fits.then_some(Prompt { system, user, schema });
             }
         }

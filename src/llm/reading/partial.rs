@@ -1,5 +1,7 @@
 //! The start of one field of a JSON object that is still being written.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::{fields, json, thoughts};
@@ -8,7 +10,7 @@ use super::{fields, json, thoughts};
 const LONGEST: usize = 64 << 10;
 
 /// As much as is sure to be the start of the whole field. A reply in any looser form is shown once it is whole.
-pub fn so_far(text: &str, field: &str) -> Option<String> {
+pub fn so_far<'a>(text: &'a str, field: &str) -> Option<Cow<'a, str>> {
     let mut rest = Some(text.trim_start()).filter(|text| text.len() <= LONGEST)?;
     if thoughts::mark_at(rest).is_some() {
         let end = |(at, _)| thoughts::mark_at(&rest[at..]).filter(|mark| !mark.opens).map(|mark| at + mark.length);
@@ -26,7 +28,12 @@ pub fn so_far(text: &str, field: &str) -> Option<String> {
 }
 
 /// `written` follows the opening quotation mark.
-fn string(written: &str) -> Option<String> {
+fn string(written: &str) -> Option<Cow<'_, str>> {
+    let plain = written.split('"').next()?;
+    // `fold` rather than `all`, so that it looks at many bytes at once.
+    if plain.bytes().fold(true, |is_plain, byte| is_plain & (byte >= b' ') & (byte != b'\\')) {
+        return Some(plain.trim().into());
+    }
     let mut is_escaped = false;
     let end = written.bytes().position(|byte| {
         let ends = byte == b'"' && !is_escaped;
@@ -35,7 +42,7 @@ fn string(written: &str) -> Option<String> {
     });
     let mut value = json::whole(&format!("\"{}\"", end.map_or_else(|| settled(written), |end| &written[..end])))?;
     fields::mend(&mut value);
-    if let Value::String(text) = value { Some(text.trim().to_owned()) } else { None }
+    if let Value::String(text) = value { Some(text.trim().to_owned().into()) } else { None }
 }
 
 /// Without a last escape, which may be unfinished, half of a surrogate pair, or the start of a LaTeX command.
@@ -67,7 +74,7 @@ mod tests {
             fields::mend(&mut whole);
             let whole = whole.as_str().unwrap().trim();
             for start in text.char_indices().filter_map(|(at, _)| so_far(&text[..at], "feedback")) {
-                assert!(whole.starts_with(&start), "{start:?} of {text}");
+                assert!(whole.starts_with(&*start), "{start:?} of {text}");
             }
             assert_eq!(so_far(&text, "feedback").unwrap(), whole);
         }

@@ -19,8 +19,10 @@ impl LeanBuffers {
         Self { output_size, ..Self::default() }
     }
 
-    pub fn release_output(&mut self) {
-        self.output = Vec::new();
+    /// Frees all but what is unread.
+    pub fn release(&mut self) {
+        (self.output, self.input) = (Vec::new(), self.input().to_vec());
+        self.unread = 0..self.input.len();
     }
 }
 

@@ -1,6 +1,6 @@
 //! A connection to the provider that holds little while it waits. ureq's own keeps four buffers for TLS.
 
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, BufRead, ErrorKind, Read, Write};
 use std::mem::{MaybeUninit, take};
 use std::net::{SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
@@ -46,18 +46,18 @@ impl Socket {
 
     fn send(&mut self) -> io::Result<()> {
         let request = take(&mut self.unsent);
-        self.buffers.release_output();
+        self.buffers.release();
         let Some(tls) = &mut self.tls else { return self.tcp.write_all(&request) };
         let mut stream = rustls::Stream::new(&mut **tls, &mut self.tcp);
         stream.write_all(&request).and_then(|()| stream.flush())
     }
 
     fn receive(&mut self) -> io::Result<usize> {
-        let room = self.buffers.input_append_buf();
-        match &mut self.tls {
-            Some(tls) => rustls::Stream::new(&mut **tls, &mut self.tcp).read(room),
-            None => self.tcp.read(room),
-        }
+        let Some(tls) = &mut self.tls else { return self.tcp.read(self.buffers.input_append_buf()) };
+        let mut stream = rustls::Stream::new(&mut **tls, &mut self.tcp);
+        // rustls has a buffer of its own to wait with.
+        stream.fill_buf()?;
+        stream.read(self.buffers.input_append_buf())
     }
 }
 

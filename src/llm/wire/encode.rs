@@ -68,7 +68,7 @@ pub fn body(wire: &Wire, prompt: &Prompt, dialect: Dialect, doubt: Option<Doubt>
             output_config: field,
         },
     };
-    // Room for the escapes too, so that the buffer seldom doubles: it is held for the whole wait.
+    // Room for the escapes too, so that the buffer seldom doubles.
     let length = system.map_or(0, str::len) + user.len() + schema.field.get().len();
     let mut bytes = Vec::with_capacity(length + length / 8 + 256);
     serde_json::to_writer(&mut bytes, &body).expect("strings and numbers serialise");

@@ -1,5 +1,7 @@
 //! A reply that is read as it arrives: server-sent events, or Bedrock's event stream.
 
+use std::borrow::Cow;
+
 use aws_smithy_eventstream::frame::{DecodedFrame, MessageFrameDecoder};
 use aws_smithy_types::event_stream::Message;
 use http::HeaderMap;
@@ -8,6 +10,7 @@ use sse_core::{SseDecoder, SseEvent};
 
 use super::decode::Completion;
 use super::errors::error_in;
+use super::plain_chunk;
 use crate::llm::reading;
 
 pub const AMAZON_EVENTS: &str = "application/vnd.amazon.eventstream";
@@ -29,6 +32,14 @@ enum Framing {
     Amazon(MessageFrameDecoder, Vec<u8>),
 }
 
+enum Frame {
+    Text(String),
+    Json(Value),
+    /// OpenAI's closing mark.
+    End,
+    Broken,
+}
+
 impl LiveReply {
     pub fn new(headers: &HeaderMap) -> Self {
         let is_amazons =
@@ -46,10 +57,12 @@ impl LiveReply {
             self.whole = None;
             match frame {
                 _ if self.has_failed() => {}
-                None => self.is_broken = true,
-                Some(frame) if error_in(&frame).is_some() => self.error = Some(frame),
-                Some(frame) => {
-                    self.has_ended |= frame.is_null() || frame["type"] == "message_stop";
+                Frame::Broken => self.is_broken = true,
+                Frame::Text(text) => self.completion.message.text += &text,
+                Frame::End => self.has_ended = true,
+                Frame::Json(frame) if error_in(&frame).is_some() => self.error = Some(frame),
+                Frame::Json(frame) => {
+                    self.has_ended |= frame["type"] == "message_stop";
                     self.completion.add(&frame, true);
                 }
             }
@@ -64,7 +77,7 @@ impl LiveReply {
     }
 
     /// The start of the reply's `field`, if the model has got that far.
-    pub fn so_far(&self, field: &str) -> Option<String> {
+    pub fn so_far(&self, field: &str) -> Option<Cow<'_, str>> {
         reading::so_far(&self.completion.message.text, field)
     }
 
@@ -79,28 +92,32 @@ impl LiveReply {
 }
 
 impl Framing {
-    /// `None` stands for one that cannot be read, and null for OpenAI's closing mark.
-    fn frames(&mut self, mut bytes: &[u8]) -> Vec<Option<Value>> {
+    fn frames(&mut self, mut bytes: &[u8]) -> Vec<Frame> {
         match self {
             Self::Events(decoder) => std::iter::from_fn(|| decoder.next(&mut bytes))
                 .filter_map(|event| match event {
-                    Ok(SseEvent::Message(event)) if event.data.trim() == "[DONE]" => Some(Some(Value::Null)),
-                    Ok(SseEvent::Message(event)) if event.event == "error" => Some(Some(as_error(&event.data))),
+                    Ok(SseEvent::Message(event)) if event.data.trim() == "[DONE]" => Some(Frame::End),
+                    Ok(SseEvent::Message(event)) if event.event == "error" => Some(Frame::Json(as_error(&event.data))),
                     Ok(SseEvent::Message(event)) if event.event != "ping" && !event.data.trim().is_empty() => {
-                        Some(serde_json::from_str(&event.data).ok())
+                        Some(match plain_chunk::text_of(&event.data) {
+                            Some(text) => Frame::Text(text.into()),
+                            None => serde_json::from_str(&event.data).map_or(Frame::Broken, Frame::Json),
+                        })
                     }
                     Ok(_) => None,
-                    Err(_) => Some(None),
+                    Err(_) => Some(Frame::Broken),
                 })
                 .collect(),
             Self::Amazon(decoder, unread) => {
                 unread.extend(bytes);
                 let (mut rest, mut frames) = (&unread[..], Vec::new());
-                while frames.last() != Some(&None) {
+                while !matches!(frames.last(), Some(Frame::Broken)) {
                     match decoder.decode_frame(&mut rest) {
-                        Ok(DecodedFrame::Complete(message)) => frames.push(amazon_frame(&message)),
+                        Ok(DecodedFrame::Complete(message)) => {
+                            frames.push(amazon_frame(&message).map_or(Frame::Broken, Frame::Json))
+                        }
                         Ok(DecodedFrame::Incomplete) => break,
-                        Err(_) => frames.push(None),
+                        Err(_) => frames.push(Frame::Broken),
                     }
                 }
                 unread.drain(..unread.len() - rest.len());

@@ -13,6 +13,7 @@ mod errors;
 mod frames;
 mod limits;
 mod live;
+mod plain_chunk;
 
 use std::borrow::Cow;
 use std::fmt;

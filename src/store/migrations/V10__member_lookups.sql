@@ -5,3 +5,4 @@ update members set folded_name = coalesce(login, lower(name collate "C"))
 where login is not null or name ~ '^[!-~]+( [!-~]+)*$';
 
 create index members_by_name on members (folded_name) where not removed;
+create index ranked_members on members (id) where in_ranking;
