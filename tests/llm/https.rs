@@ -11,8 +11,10 @@ use crate::support::*;
 fn https_trusts_the_given_roots_alone_and_loopback_skips_the_proxy() {
     if let Ok(url) = std::env::var("SCRIPT_URL") {
         let client = client("openai", &url, "");
+        // More than rustls takes in one write.
+        let prompt = viva::prompt::Prompt { user: "긴 답변 ".repeat(20_000), ..prompt() };
         for _ in 0..2 {
-            println!("{:?}", client.ask(&prompt()).map(|reply| reply.json == verdict()));
+            println!("{:?}", client.ask(&prompt).map(|reply| reply.json == verdict()));
         }
         return;
     }
@@ -40,4 +42,13 @@ fn https_trusts_the_given_roots_alone_and_loopback_skips_the_proxy() {
     assert_eq!(output.matches("Ok(true)").count(), 2, "{output}");
     let seen = script.seen();
     assert_eq!((seen.len(), seen[0].connection), (3, seen[1].connection));
+    assert_eq!(seen[2].body["messages"][1]["content"], "긴 답변 ".repeat(20_000));
+}
+
+#[test]
+fn a_handshake_that_gets_no_answer_ends_at_the_deadline() {
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("https://{}", silent.local_addr().unwrap());
+    let failure = client("openai", &url, "--llm-timeout 1s").ask(&prompt()).unwrap_err();
+    assert_eq!(failure.cause, viva::llm::Cause::Timeout, "{failure}");
 }
