@@ -87,7 +87,7 @@ test("a member joins the ranking, takes their interviews to another account, and
   const { page, name } = await rig.join();
   await button(page, "Start").click();
   await answer(page, "Mine to keep.");
-  await link(page, "Progress").click();
+  await link(page, "Progress").first().click();
   await see(page, "1 day in a row");
   await button(page, "Join the weekly ranking").click();
   await page.locator("main strong", { hasText: name }).waitFor();

@@ -103,7 +103,7 @@ test("Progress follows the page's language", async () => {
   await start(page, 1);
   await answer(page, "An answer.");
   await button(page, "한국어").click();
-  await link(page, "성장").click();
+  await link(page, "성장").first().click();
   await see(page, "데이터베이스");
   await button(page, "지금 연습하기").click();
   assert.match(await page.locator(".composer .question").innerText(), /[가-힣]/);
