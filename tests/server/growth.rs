@@ -1,5 +1,9 @@
 //! Plans are kept, so one made on tiny tables must not read through them once they have grown.
 
+use viva::practice::KINDS;
+use viva::store::jobs;
+use viva::store::target::FOR_REQUESTS;
+
 use crate::support::{Behaviour, Cluster, Member, Node, wait_until};
 
 const SEEDED_MEMBERS: u32 = 3000;
@@ -38,6 +42,33 @@ fn no_statement_reads_more_as_the_tables_grow() {
         );
         let most = reads.as_object().unwrap().values().map(|count| count.as_u64().unwrap()).max().unwrap();
         assert!((1..SEEDED_MEMBERS.into()).contains(&most), "analysed while tiny: {analysed_while_tiny}, {reads}");
+    }
+}
+
+#[test]
+fn jobs_are_found_by_key_although_their_table_was_analysed_while_empty() {
+    let cluster = Cluster::start();
+    let member = cluster.node(&[]).member(1);
+    let mut sql = cluster.sql();
+    let job = "insert into jobs (member, kind, subject, n, version, needs, leased_at, lease_until)
+               select id, 'answer', id, 1, 1, 'model', now(), now() from members";
+    sql.batch_execute(&format!("{job} where id = '{}'; delete from jobs", member.id)).unwrap();
+    sql.batch_execute("vacuum (analyze, truncate false) jobs").unwrap();
+    for (name, value) in FOR_REQUESTS {
+        sql.batch_execute(&format!("set {name} = '{value}'")).unwrap();
+    }
+    let commits = KINDS.all.iter().map(|&kind| (jobs::commit(kind, &[]).sql, "'[]'"));
+    for (statement, values) in commits.chain([(jobs::renew(&[], None).sql, "'[]', null, 0")]) {
+        sql.batch_execute(&format!("deallocate all; prepare planned as {statement}")).unwrap();
+        let plan: Vec<String> = sql
+            .query(&format!("explain execute planned({values})"), &[])
+            .unwrap()
+            .iter()
+            .map(|row| row.get(0))
+            .collect();
+        let mut scans =
+            plan.windows(2).filter(|lines| lines[0].contains("Scan") && lines[0].contains(" on jobs")).peekable();
+        assert!(scans.peek().is_some() && scans.all(|lines| lines[1].contains("Index Cond")), "{}", plan.join("\n"));
     }
 }
 

@@ -1,18 +1,21 @@
 -- Ends each job in $1 that is still the caller's, with its effect and, if it is completed, its charge.
 -- Gives the new version of each, or null for one whose rows another transaction has, which are not waited for.
 with locked as materialized (
-    select o.*, case
-        when (select true from jobs where member = o.member and (version, attempt) = (o.taken_at, o.attempt)
-            for update skip locked)
-        then (select version + 1 from members where id = o.member for no key update skip locked)
-    end as version
+    select o.*, j.subject, j.n, j.shown,
+        (select version + 1 from members where j.n is not null and id = o.member for no key update skip locked) as version
     from json_to_recordset($1::text::json)
         as o(index integer, member uuid, taken_at bigint, attempt integer, completed boolean, bytes bigint, {effect_fields})
+    left join lateral (
+        select subject, n, shown from jobs where member = o.member and (version, attempt) = (o.taken_at, o.attempt)
+        for update skip locked
+    ) j on true
     -- Always true. The planner then expects one row, and looks each up by key even while the tables are tiny.
     where o.index between 0 and 2147483647
 ), ended as (
-    delete from jobs j using locked l where j.member = l.member and l.version is not null
-    returning l.*, j.subject, j.n, j.shown
+    select * from locked where version is not null
+), removed as (
+    -- No join: `jobs` is often analysed while empty, and would then be read through for each batch.
+    delete from jobs where member = any(array(select member from ended))
 ), paid as (
     update members m
     set version = e.version, tokens = m.tokens - e.completed::integer, stored = m.stored + e.bytes,

@@ -9,10 +9,11 @@ with held as (
     where (select true from jobs where member = h.member and (version, attempt) = (h.version, h.attempt)
         and node is not null for no key update skip locked)
 ), renewed as (
-    update jobs j
-    set node = $2, leased_at = now(), lease_until = now() + make_interval(secs => $3), queue_position = o.queue_position
-    from ours o
-    where j.member = o.member
+    -- No join, as in commit.sql.
+    update jobs
+    set node = $2, leased_at = now(), lease_until = now() + make_interval(secs => $3),
+        queue_position = ((select jsonb_object_agg(member, queue_position) from ours) ->> member::text)::integer
+    where member = any(array(select member from ours))
 )
 select to_json(index) from held h
 where (select (version, attempt) = (h.version, h.attempt) from jobs where member = h.member) is not true
