@@ -5,6 +5,7 @@
 mod admin_key;
 mod files;
 mod home;
+mod ports;
 mod postgres;
 mod process;
 mod programs;
@@ -16,6 +17,7 @@ mod supervisor;
 
 pub use self::admin_key::admin_key;
 pub use self::files::private_dir;
+pub use self::ports::reserve_address;
 pub use self::postgres::Postgres;
 pub use self::redis::Redis;
 pub use self::server::{Options, Program, Server};

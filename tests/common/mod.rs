@@ -27,3 +27,7 @@ pub fn try_signal(pid: u32, signal: Signal) -> nix::Result<()> {
 pub fn signal(pid: u32, signal: Signal) {
     try_signal(pid, signal).unwrap();
 }
+
+pub fn reserve_port() -> u16 {
+    viva::local::reserve_address().unwrap().port()
+}

@@ -159,10 +159,7 @@ fn a_retry_reuses_the_connection() {
 
 #[test]
 fn a_closed_port_is_named_as_the_cause() {
-    // Bound but not listening, so that the port is ours and refuses.
-    let socket = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
-    socket.bind(&std::net::SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
-    let url = format!("http://{}", socket.local_addr().unwrap().as_socket().unwrap());
+    let url = format!("http://{}", viva::local::reserve_address().unwrap());
     let failure = client("openai", &url, "").ask(&prompt()).unwrap_err();
     assert_eq!(failure.cause, Cause::Unreachable);
     assert!(failure.detail.contains("refused") && failure.detail.ends_with("(3 attempts)"), "{failure}");

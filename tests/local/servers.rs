@@ -1,22 +1,12 @@
 //! Each server on its own.
 
-use std::net::{SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 
 use nix::sys::signal::Signal;
-use socket2::{Domain, Socket, Type};
 use tempfile::tempdir;
 use viva::local::{Options, Postgres, Redis};
 
 use crate::support::*;
-
-/// A port from the OS, which the socket keeps from other tests without listening on it.
-fn reserve_port() -> (Socket, u16) {
-    let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
-    socket.set_reuse_address(true).unwrap();
-    socket.bind(&SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
-    let port = socket.local_addr().unwrap().as_socket().unwrap().port();
-    (socket, port)
-}
 
 fn options(port: u16, name: &str, value: &str) -> Options {
     Options { tcp_port: Some(port), settings: vec![(name.to_owned(), value.to_owned())] }
@@ -24,7 +14,7 @@ fn options(port: u16, name: &str, value: &str) -> Options {
 
 #[test]
 fn postgres_takes_a_port_and_settings_and_keeps_its_data_through_a_kill() {
-    let (dir, (_reserved, port)) = (tempdir().unwrap(), reserve_port());
+    let (dir, port) = (tempdir().unwrap(), reserve_port());
     let mut server = Postgres::start(dir.path(), options(port, "max_connections", "17")).unwrap();
     let (url, tcp_url) = (server.url(), server.tcp_url().unwrap());
     assert_eq!(server.pid(), Some(postgres_pid(dir.path())));
@@ -67,7 +57,7 @@ fn a_backend_that_outlives_its_server_is_killed() {
 
 #[test]
 fn redis_takes_a_port_and_settings_and_restarts_empty() {
-    let (dir, (_reserved, port)) = (tempdir().unwrap(), reserve_port());
+    let (dir, port) = (tempdir().unwrap(), reserve_port());
     let mut server = Redis::start(dir.path(), options(port, "maxclients", "77")).unwrap();
     let (url, tcp_url) = (server.url(), server.tcp_url().unwrap());
     assert_eq!(server.pid(), Some(redis_pid(&tcp_url)));
@@ -84,4 +74,16 @@ fn a_failed_start_quotes_the_servers_log() {
     let options = Options { tcp_port: Some(taken.local_addr().unwrap().port()), ..Options::default() };
     assert_mentions(&error_of(Postgres::start(dir.path(), options.clone())), &["Postgres failed", "already in use"]);
     assert_mentions(&error_of(Redis::start(dir.path(), options)), &["Redis failed", "already in use"]);
+}
+
+#[test]
+fn a_reserved_port_stays_taken_before_and_between_its_servers() {
+    let address = SocketAddr::from(([127, 0, 0, 1], reserve_port()));
+    for _ in 0..2 {
+        let outsider = socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+        assert_eq!(outsider.bind(&address.into()).unwrap_err().kind(), std::io::ErrorKind::AddrInUse);
+        let dir = tempdir().unwrap();
+        let _server = Redis::start(dir.path(), options(address.port(), "databases", "1")).unwrap();
+    }
+    assert!(TcpStream::connect(address).is_err());
 }

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-pub use crate::common::{signal, wait_until};
+pub use crate::common::{reserve_port, signal, wait_until};
 
 pub fn connect(url: &str) -> postgres::Client {
     postgres::Client::connect(url, postgres::NoTls).unwrap()

@@ -16,7 +16,9 @@ struct Hosted {
 impl Hosted {
     fn start(tokens: &str) -> Self {
         let cluster = Cluster::start();
-        let node = cluster.node(&["--llm-workers", "1", "--lease", "3s"]);
+        // One test starts another node in its place.
+        let address = viva::local::reserve_address().unwrap().to_string();
+        let node = cluster.node(&["--listen", &address, "--llm-workers", "1", "--lease", "3s"]);
         Self { node, token: cluster.output(&["admin", "add", "learner", "--tokens", tokens]), cluster }
     }
 

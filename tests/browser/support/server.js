@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { freePort, startNginx } from "./nginx.js";
+import { startNginx } from "./nginx.js";
+import { reservePort } from "./ports.js";
 
 export const VIVA = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug/viva");
 
@@ -21,14 +22,14 @@ export class Server {
   #process;
   /** @type {import("node:child_process").ChildProcess | undefined} */
   #proxy;
-  #address = "127.0.0.1:0";
+  #address = "";
 
   /** A restart keeps the address. @param {string[]} flags */
   async start(flags) {
+    this.#address ||= `127.0.0.1:${await reservePort()}`;
     const args = ["serve", "--welcome", "--listen", this.#address, "--lease", "3s", "--drain", "0s", ...flags];
     const child = (this.#process = spawn(VIVA, args, { env: this.#env, stdio: ["ignore", "pipe", "inherit"] }));
     for await (const line of createInterface(child.stdout)) {
-      if (line.startsWith("listening on")) this.#address = line.split("//")[1];
       if (!line.includes("#sign-in=")) continue;
       this.welcome = line.trim();
       this.url = new URL(this.welcome).origin;
@@ -39,7 +40,7 @@ export class Server {
 
   /** Over HTTPS, with a certificate that nobody trusts. @param {string[]} flags */
   async startBehindNginx(flags) {
-    const port = await freePort();
+    const port = await reservePort();
     await this.start([...flags, "--public-url", `https://127.0.0.1:${port}`]);
     this.#proxy = await startNginx(this.dir, port, this.#address);
   }

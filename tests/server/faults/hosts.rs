@@ -9,7 +9,7 @@ use tempfile::TempDir;
 use viva::local::{Options, Redis};
 
 use super::rig::*;
-use crate::support::{Cluster, Node, at_once, wait_until};
+use crate::support::{Cluster, Node, at_once, reserve_port, wait_until};
 
 #[test]
 fn everything_works_through_pgbouncer_and_nothing_is_left_in_its_sessions() {
@@ -89,7 +89,8 @@ fn urls_written_for_other_drivers_work_and_a_schema_is_honoured() {
 
 #[test]
 fn a_clustered_redis_is_used_through_either_of_its_nodes() {
-    let (cluster, ports, buses) = (Cluster::start(), [free_port(), free_port()], [free_port(), free_port()]);
+    let (cluster, ports, buses) =
+        (Cluster::start(), [reserve_port(), reserve_port()], [reserve_port(), reserve_port()]);
     let shards = [0, 1].map(|index| {
         let dir = tempfile::tempdir().unwrap();
         let settings = [("cluster-enabled", "yes".into()), ("cluster-port", buses[index].to_string())];
@@ -134,7 +135,7 @@ fn a_clustered_redis_is_used_through_either_of_its_nodes() {
 }
 
 fn cluster_on_tcp() -> (Cluster, u16) {
-    let port = free_port();
+    let port = reserve_port();
     (Cluster::start_with(Some(port)), port)
 }
 
@@ -146,7 +147,7 @@ struct PgBouncer {
 
 impl PgBouncer {
     fn start(postgres_port: u16, settings: &str) -> Self {
-        let (dir, port) = (tempfile::tempdir().unwrap(), free_port());
+        let (dir, port) = (tempfile::tempdir().unwrap(), reserve_port());
         let file = dir.path().join("pgbouncer.ini");
         let text = format!(
             "[databases]\npostgres = host=127.0.0.1 port={postgres_port} user=viva\n[pgbouncer]\nlisten_addr = 127.0.0.1\n\

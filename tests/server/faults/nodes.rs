@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::json;
 
 use super::rig::*;
-use crate::support::{Behaviour, Cluster, wait_until};
+use crate::support::{Behaviour, Cluster, reserve_port, wait_until};
 
 #[test]
 fn fifty_pending_answers_survive_sigkill_and_a_restart() {
@@ -78,7 +78,7 @@ fn a_thawed_node_is_fenced_and_makes_no_call_for_its_queue() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_node_that_freezes_in_the_middle_of_a_takeover_does_not_keep_the_rows_locked() {
-    let port = free_port();
+    let port = reserve_port();
     let cluster = Cluster::start_with(Some(port));
     cluster.model.behave(Behaviour::Hold);
     let answer = Answer::submit(&cluster.node(&["--lease=3600s"]));

@@ -3,8 +3,6 @@
 use std::io::Write;
 use std::net::TcpStream;
 use std::process::{Command, ExitStatus};
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
@@ -136,13 +134,6 @@ pub fn slow_clients(url: &str) -> Vec<TcpStream> {
     let stalled = "POST /v1/interviews HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9000\r\n\r\n{";
     let unread = "GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(500);
     std::iter::repeat_n(stalled, 200).chain([&*unread]).map(|request| socket(url, request)).collect()
-}
-
-/// Below the ports that the kernel hands out, so that no other test's socket takes it before it is used.
-pub fn free_port() -> u16 {
-    static TRIED: AtomicU32 = AtomicU32::new(0);
-    let next = || 20_000 + ((std::process::id() * 50 + TRIED.fetch_add(1, Relaxed)) % 10_000) as u16;
-    std::iter::repeat_with(next).find(|&port| std::net::TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 
 pub fn terminate(node: &Node) {

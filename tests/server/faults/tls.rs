@@ -8,7 +8,7 @@ use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, 
 use viva::local::{Options, Redis};
 
 use super::rig::*;
-use crate::support::{Cluster, Node};
+use crate::support::{Cluster, Node, reserve_port};
 
 #[test]
 fn the_stores_are_reached_over_tls_only_with_a_trusted_certificate_for_their_name() {
@@ -84,14 +84,14 @@ fn wait_for_subscriber(cluster: &Cluster, wanted: bool) {
 }
 
 fn cluster_with_tls() -> (Cluster, u16, u16) {
-    let postgres_port = free_port();
+    let postgres_port = reserve_port();
     let mut cluster = Cluster::start_with(Some(postgres_port));
     let data = cluster.dir.path().join("postgres/data");
     write_certificates(&cluster.dir.path().join("roots.pem"), &data);
     fs::write(data.join("postgresql.auto.conf"), "ssl = on\n").unwrap();
     cluster.postgres.restart().unwrap();
 
-    let (redis_port, file) = (free_port(), |name| data.join(name).display().to_string());
+    let (redis_port, file) = (reserve_port(), |name| data.join(name).display().to_string());
     let settings = [
         ("tls-port", redis_port.to_string()),
         ("tls-cert-file", file("server.crt")),

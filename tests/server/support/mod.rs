@@ -7,7 +7,7 @@ mod node;
 
 pub use client::{Client, Member, Reply};
 pub use cluster::{ADMIN_KEY, Cluster};
-pub use common::{PATIENCE, signal, try_signal, wait_until};
+pub use common::{PATIENCE, reserve_port, signal, try_signal, wait_until};
 pub use model::{Behaviour, Model};
 pub use node::Node;
 

@@ -62,7 +62,7 @@ impl Rig<'_> {
     }
 
     async fn start(&self, mut command: Command, name: &str, database: Database) -> anyhow::Result<Node> {
-        let address = process::free_address()?;
+        let address = viva::local::reserve_address()?;
         command.env("VIVA_DATA_DIR", self.stores.dir.path().join("data")).envs([
             ("VIVA_LISTEN", address.to_string().as_str()),
             ("VIVA_FRONT", "poller"),

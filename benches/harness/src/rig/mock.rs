@@ -32,7 +32,7 @@ pub struct Mock {
 
 impl Mock {
     pub async fn start(options: &Options, programs: &Path) -> anyhow::Result<Self> {
-        let address = options.mock_listen.map_or_else(process::free_address, Ok)?;
+        let address = options.mock_listen.map_or_else(viva::local::reserve_address, Ok)?;
         std::net::TcpListener::bind(address).with_context(|| format!("the mock cannot listen on {address}"))?;
         let authority = Authority::in_dir(&options.out)?;
         let mut mock = Self {

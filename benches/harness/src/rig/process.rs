@@ -1,7 +1,7 @@
 //! A child process and all that it starts.
 
 use std::fs::File;
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -72,8 +72,4 @@ pub fn command(program: &Path) -> Command {
     // These measure the server, so they use no weights, whatever this machine has fetched.
     command.env("VIVA_MODELS", "/nonexistent");
     command
-}
-
-pub fn free_address() -> std::io::Result<SocketAddr> {
-    TcpListener::bind("127.0.0.1:0")?.local_addr()
 }

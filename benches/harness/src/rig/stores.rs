@@ -3,9 +3,7 @@
 use anyhow::Context;
 use tempfile::TempDir;
 use tokio_postgres::error::SqlState;
-use viva::local::{Options, Postgres, Redis};
-
-use super::process::free_address;
+use viva::local::{Options, Postgres, Redis, reserve_address};
 
 pub struct Stores {
     pub postgres: Postgres,
@@ -22,7 +20,8 @@ impl Stores {
     /// Keeps their files under `parent`: the system's temporary directory may be in memory, where fsync is free.
     pub fn start(parent: &std::path::Path) -> anyhow::Result<Self> {
         let dir = tempfile::Builder::new().prefix("stores-").tempdir_in(parent)?;
-        let on_tcp = || free_address().map(|address| Options { tcp_port: Some(address.port()), ..Options::default() });
+        let on_tcp =
+            || reserve_address().map(|address| Options { tcp_port: Some(address.port()), ..Options::default() });
         Ok(Self { postgres: Postgres::start(dir.path(), on_tcp()?)?, redis: Redis::start(dir.path(), on_tcp()?)?, dir })
     }
 
