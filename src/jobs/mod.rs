@@ -77,7 +77,7 @@ impl Jobs {
             failed: 0.into(),
         });
         let capacity = pool.room().max(1024);
-        let outcomes = Batcher::for_commits("finish", capacity, {
+        let outcomes = Batcher::lingering("finish", capacity, {
             let (holdings, db) = (holdings.clone(), pools.results.clone());
             move |outcomes| holdings.commit(&db, outcomes)
         })?;
@@ -95,7 +95,7 @@ impl Jobs {
             runner,
         });
         let postponed = Arc::<Postponed<_>>::default();
-        let requests = Batcher::for_commits("submit", capacity, {
+        let requests = Batcher::lingering("submit", capacity, {
             let (db, workers, postponed) = (pools.requests.clone(), workers.clone(), postponed.clone());
             move |batch| intake::take(&db, &workers, &postponed, batch)
         })?;

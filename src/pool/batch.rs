@@ -32,8 +32,8 @@ impl<T: Send + 'static> Batcher<T> {
         Self::spawn(name, capacity, Duration::ZERO, run)
     }
 
-    /// For batches that each end in a commit.
-    pub fn for_commits(name: &str, capacity: usize, run: impl Fn(Vec<T>) + Send + 'static) -> std::io::Result<Self> {
+    /// For batches with a high cost each, such as a commit or a publish.
+    pub fn lingering(name: &str, capacity: usize, run: impl Fn(Vec<T>) + Send + 'static) -> std::io::Result<Self> {
         Self::spawn(name, capacity, LINGER, run)
     }
 

@@ -38,7 +38,7 @@ impl Starts {
     pub fn new(db: Db, practice: Practice, quota: i64) -> std::io::Result<Self> {
         let store = Store { db, practice, quota };
         let shared = store.clone();
-        let batches = Batcher::for_commits("start", LARGEST_BATCH, move |batch: Vec<Waiting>| shared.batch(&batch))?;
+        let batches = Batcher::lingering("start", LARGEST_BATCH, move |batch: Vec<Waiting>| shared.batch(&batch))?;
         Ok(Self { store, batches })
     }
 

@@ -51,7 +51,7 @@ impl Statuses {
             move |batch| sources.read(batch)
         })?;
         let watchers = Arc::<Watchers>::default();
-        let pieces = Batcher::for_commits("relay", READ_QUEUE, {
+        let pieces = Batcher::lingering("relay", READ_QUEUE, {
             let (sources, watchers) = (sources.clone(), watchers.clone());
             move |pieces| sources.cache.relay(&watchers.relay(pieces), node)
         })?;

@@ -144,12 +144,15 @@ pub fn standing(member: Uuid) -> Query<Standing> {
                 from members where m.in_ranking and in_ranking order by 2 desc, name limit 50
             ) r),
             'assignments', array(select own from (
-                select id, topic, name, questions, due_at, false as closed,
-                    (select id from interviews where assignment = a.id and member = $1 and current is not null limit 1) as interview,
-                    exists (select from interviews i where assignment = a.id and member = $1 and ",
+                select id, topic, name, questions, due_at, false as closed, interview, finished
+                from assignments a, lateral (
+                    -- With `exists`, Postgres may judge all of the member's interviews to look one up.
+                    select (array_agg(id) filter (where current is not null))[1] as interview, coalesce(bool_or(",
         is_finished!(),
-        ") as finished
-                from assignments a where due_at > now() order by due_at
+        "), false) as finished
+                    from interviews i where assignment = a.id and member = $1
+                ) tries
+                where due_at > now() order by due_at
             ) own)
         )
         from members m where id = $1"

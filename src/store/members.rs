@@ -70,7 +70,13 @@ pub fn find(ids: Vec<Uuid>) -> Query<Member> {
 
 /// With those whose names were stored unfolded, which the caller must compare.
 pub fn perhaps_named(folded_name: &str) -> Query<Member> {
-    members!("where (folded_name = $1 or folded_name is null) and not removed").bind(folded_name.to_owned())
+    // With `or`, no plain index scan can serve it.
+    members!(
+        "where not removed and id = any(array(
+            select id from members where folded_name = $1 union all select id from members where folded_name is null
+        ))"
+    )
+    .bind(folded_name.to_owned())
 }
 
 pub fn owner() -> Query<Member> {

@@ -26,7 +26,7 @@ impl<T: Send + 'static> Batcher<T> {
         Self::spawn(capacity, false, run)
     }
 
-    pub fn for_commits<F: Future<Output = ()> + Send>(
+    pub fn lingering<F: Future<Output = ()> + Send>(
         capacity: usize,
         run: impl Fn(Vec<T>) -> F + Send + 'static,
     ) -> Self {

@@ -43,8 +43,8 @@ impl Jobs {
         Arc::new_cyclic(|jobs: &Weak<Self>| {
             let get = |jobs: Weak<Self>| move || jobs.upgrade().expect("it outlives its batches");
             let (admitting, committing) = (get(jobs.clone()), get(jobs.clone()));
-            let requests = Batcher::for_commits(capacity.max(1024), move |batch| admitting().take(batch));
-            let outcomes = Batcher::for_commits(capacity.max(1024), move |batch| committing().commit(batch));
+            let requests = Batcher::lingering(capacity.max(1024), move |batch| admitting().take(batch));
+            let outcomes = Batcher::lingering(capacity.max(1024), move |batch| committing().commit(batch));
             let places = Arc::new(Semaphore::new(capacity));
             Self { holder, statuses, places, practice, model, results, requests, outcomes }
         })

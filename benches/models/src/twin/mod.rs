@@ -71,7 +71,7 @@ async fn serve(args: Args, unbounded: bool, database_url: String, redis_url: Str
         let db = db.clone();
         move |batch| look_up(db.clone(), batch)
     });
-    let starts = Batcher::for_commits(READ_QUEUE, {
+    let starts = Batcher::lingering(READ_QUEUE, {
         let (db, jobs) = (db.clone(), jobs.clone());
         move |batch| start_each(db.clone(), jobs.clone(), batch)
     });

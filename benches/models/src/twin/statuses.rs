@@ -47,7 +47,7 @@ impl Statuses {
             let get = |statuses: std::sync::Weak<Self>| move || statuses.upgrade().expect("it outlives its batches");
             let (reading, publishing) = (get(statuses.clone()), get(statuses.clone()));
             let reads = Batcher::start(READ_QUEUE, move |batch| reading().read(batch));
-            let pieces = Batcher::for_commits(READ_QUEUE, move |batch| {
+            let pieces = Batcher::lingering(READ_QUEUE, move |batch| {
                 let statuses = publishing();
                 async move { statuses.publish(&batch).await }
             });
