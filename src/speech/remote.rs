@@ -45,7 +45,7 @@ impl Remote {
         let key = variable("VIVA_SPEECH_KEY");
         let is_plain = key.iter().flat_map(|key| key.bytes()).all(|byte| byte.is_ascii_graphic());
         ensure!(is_plain, "VIVA_SPEECH_KEY holds a space or a character outside ASCII");
-        let agent = llm::agent_config(&url, TIMEOUT).user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")));
+        let agent = llm::agent_config(&url, TIMEOUT);
         Ok(Self { url, model: model.into(), key, agent: agent.build().into(), allowance })
     }
 

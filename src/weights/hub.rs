@@ -29,7 +29,6 @@ impl Hub {
     pub fn new(endpoint: &str, silence: Duration) -> anyhow::Result<Self> {
         let endpoint = web_url(endpoint).context("HF_ENDPOINT must be an http:// or https:// URL")?;
         let config = llm::agent_config(&endpoint, silence)
-            .user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")))
             .timeout_global(None)
             .timeout_connect(Some(silence))
             .timeout_per_read(Some(silence))

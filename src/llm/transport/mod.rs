@@ -57,7 +57,6 @@ impl Transport {
         let (url, sample) = (wire.url(), wire.request(Vec::new(), SystemTime::now()));
         let longest_line = sample.headers().values().map(|value| value.len()).fold(url.as_str().len(), usize::max);
         let config = agent_config(url, timeout)
-            .user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")))
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .input_buffer_size(INPUT_BUFFER)
             .max_response_header_size(INPUT_BUFFER - 1)
@@ -139,7 +138,11 @@ impl Resolver for Handle {
 
 /// For an agent that talks to `url` alone, and reads error replies itself.
 pub fn agent_config(url: &Url, timeout: Duration) -> ConfigBuilder<AgentScope> {
-    let mut config = Config::builder().http_status_as_error(false).max_redirects(0).timeout_global(Some(timeout));
+    let mut config = Config::builder()
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .timeout_global(Some(timeout))
+        .user_agent(concat!("viva/", env!("CARGO_PKG_VERSION")));
     if is_loopback(url) {
         config = config.proxy(None);
     }
